@@ -1,0 +1,30 @@
+// Launches a headless Chromium that reaches nothing but loopback.
+import { chromium } from "playwright-core";
+import { findChromium } from "./find-chromium.js";
+
+const FLAGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--no-first-run",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+];
+
+/** Launches the browser, with any further flags. The caller closes it. */
+export function launchBrowser(flags = []) {
+  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
+}
+
+/**
+ * Opens url as a new visitor, who shares no storage with other pages.
+ * `errors` collects the page's uncaught exceptions, for the test to check.
+ * The options are those of Playwright's browser.newPage, such as `viewport`.
+ */
+export async function openPage(browser, url, options = {}) {
+  const page = await browser.newPage(options);
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error));
+  await page.goto(url);
+  return { page, errors };
+}
