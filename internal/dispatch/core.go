@@ -1,0 +1,204 @@
+// Package dispatch is the part of an actor runtime that does no I/O: it
+// activates actors, gives them their turns, holds their messages until their
+// journals are durable, and puts them away.
+//
+// A runtime feeds a [Core] messages and the time, and carries its claims and
+// writes to a store. The node and the simulator are both such runtimes. The
+// package imports only actor and the standard library.
+package dispatch
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+)
+
+// Port takes messages out of the actor world, to a socket or a test. It must not block.
+type Port func(from, to actor.ID, message any)
+
+// Config is what a [Core] needs from its runtime.
+type Config struct {
+	Kinds []actor.Kind
+	Ports map[string]Port
+	Rand  *rand.Rand
+	Log   *slog.Logger // nil discards
+
+	// Route carries a message that an actor sent towards the Deliver of the
+	// core that owns its address. Only one for a port may be delivered at once.
+	Route func(from, to actor.ID, message any)
+
+	// Panicked, if set, is told of each panic in an actor or a port.
+	Panicked func(error)
+}
+
+// Stats counts what a core has done.
+type Stats struct {
+	Actors  int    // active, or on their way in or out
+	Turns   uint64 // calls of Start, Receive and Wake
+	Records uint64 // committed
+	Dropped uint64 // messages lost to a limit or an unknown kind
+	Fenced  uint64 // activations ended by a newer epoch
+	Faults  uint64 // panics and failed starts
+}
+
+// Core runs a set of actors on one goroutine. Given the same calls, it does the same things.
+type Core struct {
+	config Config
+	kinds  map[string]*actor.Kind
+	actors map[actor.ID]*activation
+	timers timers
+	stats  Stats
+
+	// now is the time of the current call. Deadlines are kept as the time
+	// since origin, which a step of the wall clock does not move.
+	origin, now time.Time
+	clock       time.Duration
+	nextWarning time.Duration
+
+	turn   actor.Turn // reused, so that a turn allocates nothing
+	queued int        // messages in all mailboxes
+
+	unclaimed []*activation // waiting for TakeClaims
+	claiming  []*activation // waiting for Claimed
+	open      *batch        // waiting for TakeWrites
+	flight    *batch        // waiting for Committed
+}
+
+// New returns a core with no active actors.
+func New(now time.Time, config Config) (*Core, error) {
+	if config.Log == nil {
+		config.Log = slog.New(slog.DiscardHandler)
+	}
+	c := &Core{
+		config: config,
+		kinds:  map[string]*actor.Kind{},
+		actors: map[actor.ID]*activation{},
+		origin: now,
+		turn:   actor.Turn{Rand: config.Rand},
+		open:   &batch{},
+		flight: &batch{},
+	}
+	for _, kind := range config.Kinds {
+		switch {
+		case kind.Name == "":
+			return nil, errors.New("an actor kind has no name")
+		case kind.New == nil:
+			return nil, fmt.Errorf("actor kind %q has no New function", kind.Name)
+		case c.Knows(kind.Name):
+			return nil, fmt.Errorf("two actor kinds or ports are named %q", kind.Name)
+		}
+		c.kinds[kind.Name] = &kind
+	}
+	return c, nil
+}
+
+// Knows reports whether there is a kind or a port of that name. It is safe from any goroutine.
+func (c *Core) Knows(kind string) bool {
+	return c.kinds[kind] != nil || c.config.Ports[kind] != nil
+}
+
+// Deliver gives a message to a port or an actor, activating the actor if need be.
+func (c *Core) Deliver(now time.Time, from, to actor.ID, message any) {
+	if port := c.config.Ports[to.Kind]; port != nil {
+		c.callPort(port, from, to, message)
+		return
+	}
+	c.setTime(now)
+	a := c.find(to)
+	switch {
+	case a == nil:
+		c.drop(to, "no such kind of actor")
+	case a.state == running:
+		c.receive(a, from, message)
+	case len(a.mailbox) >= MaxMailbox || c.queued >= MaxQueued:
+		c.drop(to, "the mailbox is full")
+	default:
+		a.mailbox = append(a.mailbox, letter{from, message})
+		c.queued++
+		if a.state == absent {
+			c.activate(a)
+		}
+	}
+}
+
+// Revive activates an actor that the store lists as pinned.
+func (c *Core) Revive(now time.Time, id actor.ID) {
+	c.setTime(now)
+	if a := c.find(id); a == nil {
+		c.config.Log.Warn("a pinned actor is of no known kind", "actor", id.String())
+	} else if a.state == absent {
+		c.activate(a)
+	}
+}
+
+// Active returns the actor if it is running, or nil.
+func (c *Core) Active(id actor.ID) actor.Actor {
+	if a := c.actors[id]; a != nil {
+		return a.actor
+	}
+	return nil
+}
+
+// Keys returns the sorted keys of a kind's running actors.
+func (c *Core) Keys(kind string) []string {
+	var keys []string
+	for _, t := range c.timers {
+		if a := t.owner; a.state == running && a.id.Kind == kind {
+			keys = append(keys, a.id.Key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// Stats returns the counts so far.
+func (c *Core) Stats() Stats {
+	stats := c.stats
+	stats.Actors = len(c.actors)
+	return stats
+}
+
+func (c *Core) setTime(now time.Time) {
+	if now != c.now { //nolint:staticcheck // Only a shortcut past Sub, for a run of calls at one instant.
+		c.now, c.clock = now, now.Sub(c.origin)
+	}
+}
+
+// find returns the activation for id, which may be new, or nil if its kind is unknown.
+func (c *Core) find(id actor.ID) *activation {
+	if a := c.actors[id]; a != nil {
+		return a
+	}
+	kind := c.kinds[id.Kind]
+	if kind == nil {
+		return nil
+	}
+	a := &activation{id: id, kind: kind}
+	c.actors[id] = a
+	c.timers.add(a)
+	return a
+}
+
+func (c *Core) callPort(port Port, from, to actor.ID, message any) {
+	defer func() {
+		if value := recover(); value != nil {
+			c.stats.Faults++
+			c.config.Log.Error("a port failed", "error", c.panicked(to, value))
+		}
+	}()
+	port(from, to, message)
+}
+
+// drop counts a lost message. Overload loses many, so few are logged.
+func (c *Core) drop(to actor.ID, cause string) {
+	c.stats.Dropped++
+	if c.clock >= c.nextWarning {
+		c.nextWarning = c.clock + warningInterval
+		c.config.Log.Warn("dropped a message", "to", to.String(), "cause", cause, "total", c.stats.Dropped)
+	}
+}
