@@ -1,0 +1,78 @@
+package codegen
+
+import (
+	"bytes"
+	"fmt"
+	"go/parser"
+	"go/token"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/orrery/orrery/schema"
+)
+
+// A Job turns one schema file into one Go file.
+type Job struct {
+	Schema  string `json:"schema"`
+	Out     string `json:"out"`     // by default NAME_gen.go beside NAME.schema
+	Package string `json:"package"` // by default that of the Go files beside Out, or else the folder's name
+	Changed bool   `json:"changed"` // set by Run if Out was missing or stale
+}
+
+// Run fills in the job's defaults and brings Out up to date. stock is as for Go.
+// It will not replace a file that it did not write.
+func (j *Job) Run(stock *schema.Schema) error {
+	src, err := readSchema(j.Schema)
+	if err != nil {
+		return err
+	}
+	if j.Out == "" {
+		j.Out = strings.TrimSuffix(j.Schema, filepath.Ext(j.Schema)) + "_gen.go"
+	}
+	if j.Package == "" {
+		j.Package = packageIn(filepath.Dir(j.Out))
+	}
+	code, err := Go(j.Package, j.Schema, src, stock)
+	if err != nil {
+		return err
+	}
+	old, _ := os.ReadFile(j.Out) // any trouble with it shows on writing
+	if j.Changed = !bytes.Equal(old, code); !j.Changed {
+		return nil
+	}
+	if len(old) > 0 && !bytes.HasPrefix(old, []byte(banner)) {
+		return fmt.Errorf("%s was not written by orrery gen; move it, or name another file with --out", j.Out)
+	}
+	if err := os.MkdirAll(filepath.Dir(j.Out), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(j.Out, code, 0o644)
+}
+
+// readSchema reads no more than Parse needs to refuse an oversized file.
+func readSchema(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, schema.MaxSourceSize+1))
+}
+
+// packageIn returns the name that a new Go file in dir should give its package.
+func packageIn(dir string) string {
+	entries, _ := os.ReadDir(dir) // a folder that is not there yet has only its name to go by
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			if f, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.PackageClauseOnly); err == nil {
+				return f.Name.Name
+			}
+		}
+	}
+	if full, err := filepath.Abs(dir); err == nil {
+		dir = full
+	}
+	return strings.ToLower(strings.NewReplacer("-", "", " ", "", ".", "").Replace(filepath.Base(dir)))
+}

@@ -1,0 +1,148 @@
+package schema
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/orrery/orrery/internal/pack"
+)
+
+// A use is what a record is for, which decides the marks that its fields may have.
+type use uint8
+
+const (
+	objectUse use = iota // a component, class or input
+	authUse
+	reportUse // sense state or parameters
+)
+
+// layOut gives t its fields, in order and naturally aligned, and then its codec and defaults.
+func (s *Schema) layOut(t *Table, fields []fieldSyntax, u use, names scope) *Table {
+	codecs := make([]pack.Field, 0, min(len(fields), MaxFields))
+	for i := range fields {
+		syntax := &fields[i]
+		if i == MaxFields {
+			syntax.name.fail("%s may have at most %d fields", t.Name, MaxFields)
+		}
+		if slices.Contains(literalWords, syntax.name.text) {
+			syntax.name.fail("%s is a value, and cannot name a field", syntax.name)
+		}
+		names.declare(syntax.name)
+		f, codec := s.compileField(syntax)
+		f.mark(syntax, u)
+		f.place(&codec, t.Size)
+		if t.Size = f.Offset + f.Size; t.Size > MaxRecordSize {
+			syntax.name.fail("%s takes %s to %d bytes; the limit is %d", f.Name, t.Name, t.Size, MaxRecordSize)
+		}
+		t.Fields, codecs = append(t.Fields, f), append(codecs, codec)
+	}
+	t.Size = alignUp(t.Size, recordAlign)
+	t.compiled = pack.Compile(t.Name, codecs)
+	t.defaults = make([]byte, t.Size)
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		f.codec = &codecs[i]
+		if fields[i].initial.given() {
+			f.setLiteral(t.defaults, fields[i].initial, nil)
+		} else if f.Cap == 0 {
+			f.Set(t.defaults, f.Round(0))
+		}
+	}
+	return t
+}
+
+func alignUp(n, align int) int { return (n + align - 1) / align * align }
+
+// place puts f at the first offset from start that suits it, and tells its codec.
+func (f *Field) place(codec *pack.Field, start int) {
+	align, header := f.Width, 0
+	if f.Cap > 0 {
+		align = max(f.Width, pack.LengthSize)
+		header = align
+	}
+	f.Offset = alignUp(start, align)
+	f.Size = alignUp(header+max(f.Cap, 1)*f.Width, align)
+	codec.Name, codec.Min, codec.Max, codec.Local = f.Name, f.Min, f.Max, f.Local
+	codec.Offset, codec.Items, codec.Width, codec.Cap = f.Offset, f.Offset+header, f.Width, f.Cap
+	codec.Signed, codec.Text = f.Type == Int, f.Type == Text
+}
+
+// compileField resolves a field's type. Of the codec it sets only Code and Steps.
+func (s *Schema) compileField(syntax *fieldSyntax) (Field, pack.Field) {
+	f := Field{Name: syntax.name.text, Doc: syntax.doc, Step: 1}
+	f.Type, f.Enum = s.resolve(syntax.typ)
+	code := pack.Ranged
+	switch f.Type {
+	case Bool:
+		f.Width, f.Max = 1, 1
+	case EnumType:
+		f.Width, f.Max = 1, int64(len(f.Enum.Values)-1)
+	case Text:
+		f.Width, f.Max, f.Cap = 1, math.MaxUint8, syntax.size.between(MaxTextSize, "the size of a text")
+	case Int:
+		f.Width, f.Min, f.Max = 4, syntax.min.integer(), syntax.max.integer()
+		if f.Min < math.MinInt32 || f.Max > math.MaxInt32 {
+			f.Width = 8
+		}
+	case Fixed:
+		f.Width, f.Min, f.Max, f.Step = 8, syntax.min.fixed(), syntax.max.fixed(), syntax.step.fixed()
+	case Angle:
+		code, f.Width, f.Max = pack.Turning, 2, math.MaxUint16
+		f.Step = 1 << (16 - syntax.size.between(16, "the bits of an angle"))
+	case Count:
+		code, f.Width, f.Max = pack.Counter, 4, math.MaxUint32
+	case ID:
+		code, f.Width, f.Max = pack.Handle, 4, math.MaxUint32
+	case PlaceType:
+		code, f.Width, f.Max = pack.Handle, 2, math.MaxUint16
+	case PlayerType:
+		code, f.Width, f.Min, f.Max = pack.Handle, 8, math.MinInt64, math.MaxInt64
+	}
+	if f.Min > f.Max {
+		syntax.min.fail("the range runs backwards: write %s..%s", syntax.max.written(), syntax.min.written())
+	}
+	if f.List = syntax.length.given(); f.List {
+		if f.Type == Text {
+			syntax.typ.fail("a list cannot hold text")
+		}
+		f.Cap = syntax.length.between(MaxListLength, "the length of a list")
+	}
+	span := uint64(f.Max) - uint64(f.Min)
+	if f.Type == Fixed {
+		return f, pack.Field{Code: code, Steps: syntax.step.stepsIn(span)}
+	}
+	return f, pack.Field{Code: code, Steps: span / uint64(f.Step)}
+}
+
+// foreignTypes maps the words of other languages to ours.
+var foreignTypes = map[string]string{"string": "text", "float": "fixed", "double": "fixed", "number": "fixed", "boolean": "bool", "integer": "int"}
+
+func (s *Schema) resolve(name token) (Type, *Enum) {
+	builtIn := typeNames[:EnumType]
+	if i := slices.Index(builtIn, name.text); i >= 0 {
+		return Type(i), nil
+	}
+	if i := slices.IndexFunc(s.Enums, func(e *Enum) bool { return e.Name == name.text }); i >= 0 {
+		return EnumType, s.Enums[i]
+	}
+	known := slices.Clone(builtIn)
+	for _, e := range s.Enums {
+		known = append(known, e.Name)
+	}
+	name.fail("there is no type or enum %s%s", name, suggest(cmp.Or(foreignTypes[name.text], name.text), known))
+	return 0, nil
+}
+
+// mark applies option, smooth and local.
+func (f *Field) mark(syntax *fieldSyntax, u use) {
+	f.Option, f.Smooth, f.Local = syntax.option.given(), syntax.smooth.given(), syntax.local.given()
+	switch {
+	case f.Option && u != authUse:
+		syntax.option.fail("only a sensor's auth fields can be options")
+	case f.Smooth && (f.List || f.Type != Fixed && f.Type != Angle):
+		syntax.smooth.fail("only a fixed or an angle can be smooth, and %s is %s", f.Name, f.shape())
+	case f.Local && u != objectUse:
+		syntax.local.fail("a sensor's fields cannot be local: the server and the host must both see them")
+	}
+}
