@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"github.com/orrery/orrery/schema"
+)
+
+// Verb is what a Command asks for.
+type Verb uint8
+
+// The verbs, and what their argument names.
+const (
+	Play  Verb = iota + 1 // an activity, to start for the player's fireteam
+	Join                  // a fireteam, by its code
+	Leave                 // nothing
+)
+
+// Command is a player's request. A station numbers its commands from 1, has one
+// under way at a time, and repeats it until it is Done. It takes effect once.
+type Command struct {
+	Number   uint32
+	Verb     Verb
+	Argument string
+}
+
+func (m *Command) stream(s *Stream) {
+	Uint(s, &m.Number)
+	Uint(s, &m.Verb)
+	s.String(&m.Argument, MaxName)
+}
+
+// Done answers a Command. Refusal is empty if it was carried out.
+type Done struct {
+	Number  uint32
+	Refusal string
+}
+
+func (m *Done) stream(s *Stream) {
+	Uint(s, &m.Number)
+	s.String(&m.Refusal, MaxText)
+}
+
+// Outcome is how an activity ended.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Running  Outcome = iota
+	Complete         // main returned
+	Failed           // the script called fail
+	Faulted          // the script had an error, or went over a budget
+)
+
+// String returns the outcome's name, or "" while the activity is running.
+func (o Outcome) String() string {
+	switch o {
+	case Complete:
+		return "complete"
+	case Failed:
+		return "failed"
+	case Faulted:
+		return "faulted"
+	}
+	return ""
+}
+
+// Fireteam is all that a player knows of their fireteam. Code is empty when they have none.
+type Fireteam struct {
+	Code    string
+	Leader  schema.Player
+	Members []Member
+
+	// Run counts the activities that the fireteam has started.
+	Run      uint32
+	Content  string
+	Activity string
+	Outcome  Outcome
+	Error    string
+
+	// Here is where this player has a seat.
+	Here Location
+}
+
+// Member is one player of a fireteam.
+type Member struct {
+	Player schema.Player
+	Name   string
+	Away   bool
+	Bubble string
+}
+
+// Location is one instance of a bubble. Its zero value is nowhere.
+type Location struct {
+	Bubble   string
+	Instance Instance
+}
+
+func (m *Fireteam) stream(s *Stream) {
+	s.String(&m.Code, MaxName)
+	Uint(s, &m.Leader)
+	List(s, &m.Members, MaxSeats, (*Member).stream)
+	Uint(s, &m.Run)
+	s.String(&m.Content, MaxName)
+	s.String(&m.Activity, MaxName)
+	Uint(s, &m.Outcome)
+	s.String(&m.Error, MaxError)
+	m.Here.stream(s)
+}
+
+func (m *Member) stream(s *Stream) {
+	Uint(s, &m.Player)
+	s.String(&m.Name, MaxName)
+	s.Bool(&m.Away)
+	s.String(&m.Bubble, MaxName)
+}
+
+func (l *Location) stream(s *Stream) {
+	s.String(&l.Bubble, MaxName)
+	Uint(s, &l.Instance)
+}
+
+// Inventory is all that a player owns, by name.
+type Inventory struct{ Items []Item }
+
+// Item is an amount of one thing.
+type Item struct {
+	Name  string
+	Count int64
+}
+
+func (m *Inventory) stream(s *Stream) { List(s, &m.Items, MaxItems, (*Item).stream) }
+
+func (i *Item) stream(s *Stream) {
+	s.String(&i.Name, MaxName)
+	Int(s, &i.Count)
+}
