@@ -76,12 +76,12 @@ func (g *Grid) SetSolid(x, y int, solid bool) {
 // the nearest floor cell: of several as near, the topmost and then leftmost.
 // It returns false if the grid has no floor.
 func (g *Grid) NearestFloor(p fixed.Vec2) (fixed.Vec2, bool) {
-	if !g.Solid(cell(p.X), cell(p.Y)) {
+	if !g.Solid(p.X.Floor(), p.Y.Floor()) {
 		return p, true
 	}
 	const far = MaxCoordinate * fixed.One
 	from := fixed.Vec2{X: min(max(p.X, -far), far), Y: min(max(p.Y, -far), far)}
-	column := min(max(cell(from.X)-g.X, 0), g.Width-1)
+	column := min(max(from.X.Floor()-g.X, 0), g.Width-1)
 	best, least := p, int64(math.MaxInt64)
 	for y := 0; y < g.Height && g.Width > 0; y++ {
 		if dy := coarse(cellCentre(0, g.Y+y).Y - from.Y); dy*dy >= least {
@@ -117,8 +117,6 @@ func lastSet(row []uint64, from int) int {
 	}
 	return -1
 }
-
-func cell(n fixed.Num) int { return int(n >> 32) }
 
 func cellCentre(x, y int) fixed.Vec2 {
 	return fixed.Vec2{X: fixed.Num(x)*fixed.One + fixed.One/2, Y: fixed.Num(y)*fixed.One + fixed.One/2}

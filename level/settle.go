@@ -24,7 +24,7 @@ func (l *Level) Settle() {
 	walkable := l.Grid
 	if l.Grid != nil && l.Spawn >= 0 && l.Spawn < len(l.Places) {
 		spawn := l.Places[l.Spawn].stand(l.Grid, l.Grid)
-		walkable = l.Grid.connected(cell(spawn.X), cell(spawn.Y))
+		walkable = l.Grid.connected(spawn.X.Floor(), spawn.Y.Floor())
 	}
 	for i := range l.Places {
 		p := &l.Places[i]
@@ -37,8 +37,8 @@ func (l *Level) Settle() {
 }
 
 func (p *Place) stand(floor, walkable *Grid) fixed.Vec2 {
-	centre := fixed.Vec2{X: p.Centre.X, Y: p.Centre.Y}
-	if !floor.Solid(cell(centre.X), cell(centre.Y)) && p.covers(p.Centre) {
+	centre := p.Centre.XY()
+	if !floor.Solid(centre.X.Floor(), centre.Y.Floor()) && p.covers(p.Centre) {
 		return centre
 	}
 	for _, g := range [...]*Grid{walkable, floor} {
@@ -59,8 +59,8 @@ func (p *Place) floorInside(g *Grid, centre fixed.Vec2) (best fixed.Vec2, ok boo
 		return best, false
 	}
 	least := int64(math.MaxInt64)
-	left, right := max(cell(p.Min.X), cell(centre.X)-insideReach), min(cell(p.Max.X), cell(centre.X)+insideReach)
-	top, bottom := max(cell(p.Min.Y), cell(centre.Y)-insideReach), min(cell(p.Max.Y), cell(centre.Y)+insideReach)
+	left, right := max(p.Min.X.Floor(), centre.X.Floor()-insideReach), min(p.Max.X.Floor(), centre.X.Floor()+insideReach)
+	top, bottom := max(p.Min.Y.Floor(), centre.Y.Floor()-insideReach), min(p.Max.Y.Floor(), centre.Y.Floor()+insideReach)
 	for y := top; y <= bottom; y++ {
 		for x := left; x <= right; x++ {
 			at := cellCentre(x, y)

@@ -1,0 +1,88 @@
+package content
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"maps"
+	"slices"
+)
+
+// An archive is a zip file, so that anyone can look inside one. It is sorted by
+// name and has no times and no compression, so the same files always give the
+// same bytes. Its comment is its version.
+const archiveVersion = "orrery game 1"
+
+// Archive returns the game's files as one value for Open. The caller must not
+// change it.
+func (g *Game) Archive() []byte { return g.archive }
+
+// Open loads a game from what Archive returned. The archive need not be trusted.
+func Open(archive []byte) (*Game, error) {
+	files, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return nil, fmt.Errorf("the game's archive is damaged: %w", err)
+	}
+	if files.Comment != archiveVersion {
+		return nil, fmt.Errorf("the game's archive is marked %.40q, and this build reads %q", files.Comment, archiveVersion)
+	}
+	// Loading would only warn of a damaged image, and go on under another hash.
+	room := uint64(len(archive))
+	for _, file := range files.File {
+		if file.CompressedSize64 > room {
+			return nil, errors.New("the game's archive is damaged: its files overlap")
+		}
+		room -= file.CompressedSize64
+		if err := verify(file); err != nil {
+			return nil, fmt.Errorf("the game's archive is damaged at %.60q: %w", file.Name, err)
+		}
+	}
+	return Load(files)
+}
+
+func verify(file *zip.File) error {
+	if file.Method != zip.Store {
+		return zip.ErrAlgorithm
+	}
+	contents, err := file.Open()
+	if err != nil {
+		return err
+	}
+	defer contents.Close()
+	_, err = io.Copy(io.Discard, contents)
+	return err
+}
+
+// seal gives the game its files, archive and hash.
+func (g *Game) seal(files map[string][]byte) error {
+	var archive bytes.Buffer
+	writer, hash := zip.NewWriter(&archive), sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		data := files[name]
+		fmt.Fprintf(hash, "%d %s %d ", len(name), name, len(data))
+		hash.Write(data)
+		const utf8Name, version2 = 1 << 11, 20
+		entry, err := writer.CreateRaw(&zip.FileHeader{
+			Name: name, Flags: utf8Name, CreatorVersion: version2, ReaderVersion: version2, Method: zip.Store,
+			CRC32: crc32.ChecksumIEEE(data), CompressedSize64: uint64(len(data)), UncompressedSize64: uint64(len(data)),
+		})
+		if err == nil {
+			_, err = entry.Write(data)
+		}
+		if err != nil {
+			return fmt.Errorf("archiving %q: %w", name, err)
+		}
+	}
+	if err := errors.Join(writer.SetComment(archiveVersion), writer.Close()); err != nil {
+		return err
+	}
+	g.Hash, g.archive = hex.EncodeToString(hash.Sum(nil)), archive.Bytes()
+	reader, err := zip.NewReader(bytes.NewReader(g.archive), int64(len(g.archive)))
+	g.Files = reader
+	return err
+}

@@ -1,0 +1,152 @@
+package content
+
+import (
+	"slices"
+
+	"github.com/orrery/orrery/internal/suggest"
+	"github.com/orrery/orrery/internal/tiled"
+	"github.com/orrery/orrery/internal/userfile"
+	"github.com/orrery/orrery/level"
+)
+
+// DefaultSpawn is the place where players arrive when none is chosen.
+const DefaultSpawn = "spawn"
+
+func (l *loader) bubble(n *node) *Bubble {
+	l.allow(n, "[bubbles."+n.Key+"]", "map", "places", "solid", "spawn", "public", "script", "exits")
+	b := &Bubble{Name: n.Key, Public: l.Bool(n.Get("public"), false), Script: l.file(n.Get("script"))}
+	if b.Script != "" && !b.Public {
+		l.Errorf(n.Get("script"), "only a public bubble has a script of its own: add public = true, or move it to [activities.NAME]")
+	}
+	switch mapFile, places := n.Get("map"), n.Get("places"); {
+	case mapFile != nil && places != nil:
+		l.Errorf(places, "bubble %q has both a map and places: keep one", b.Name)
+	case mapFile != nil:
+		b.Level, b.Picture = l.mapLevel(mapFile, n.Get("solid"))
+	case places != nil:
+		if solid := n.Get("solid"); solid != nil {
+			l.Errorf(solid, "solid names layers of a map, and bubble %q has places instead", b.Name)
+		}
+		b.Level = l.placesLevel(places)
+	default:
+		l.Errorf(n, `bubble %q has no ground: add map = "FILE.tmx" or places = "FILE.json"`, b.Name)
+	}
+	for _, exit := range l.Fields(n.Get("exits")) {
+		l.exit(b, exit)
+	}
+	if b.Level != nil {
+		b.Level.Name = b.Name
+		l.spawn(b, n)
+		b.Level.Settle()
+	}
+	return b
+}
+
+// mapLevel returns nil if the map cannot be read.
+func (l *loader) mapLevel(file, solid *node) (*level.Level, *tiled.Picture) {
+	m := l.tiledMap(file)
+	if m == nil {
+		return nil, nil
+	}
+	built, picture, err := m.Build(l.solidLayers(m, file, solid))
+	if err != nil {
+		l.Include(file, err)
+		return nil, nil
+	}
+	if l.cells += m.Cells() + picture.Width*picture.Height; l.cells > MaxCells {
+		l.Errorf(file, "this map takes the game past the limit of %d cells in all its bubbles", MaxCells)
+	}
+	return built, picture
+}
+
+// tiledMap reads each file once, however many bubbles use it.
+func (l *loader) tiledMap(file *node) *tiled.Map {
+	name, ok := l.Path(file)
+	if !ok || l.cells > MaxCells || l.Full() {
+		return nil
+	}
+	m, seen := l.maps[name]
+	if !seen {
+		var err error
+		if m, err = tiled.Load(l.folder, name); err != nil {
+			l.Include(file, err)
+		} else {
+			l.Warnings = append(l.Warnings, m.Warnings...)
+		}
+		l.maps[name] = m
+	}
+	return m
+}
+
+func (l *loader) solidLayers(m *tiled.Map, file, solid *node) (names []string) {
+	if solid == nil {
+		if err := m.CheckSolid(tiled.DefaultSolid); err != nil {
+			l.Warnf(file, `nothing blocks, since %v: add solid = "LAYER", or solid = [] for open ground`, err)
+		}
+		return []string{tiled.DefaultSolid}
+	}
+	items := []*node{solid}
+	if solid.Is(userfile.List) {
+		items = solid.Items
+	}
+	for _, item := range items {
+		if !item.Is(userfile.String) {
+			l.Wrong(item, "a layer's name in quotes, or a list of them")
+		} else if l.Full() || slices.Contains(names, item.Text) {
+			continue
+		} else if err := m.CheckSolid(item.Text); err != nil {
+			l.Include(item, err)
+		} else {
+			names = append(names, item.Text)
+		}
+	}
+	return names
+}
+
+func (l *loader) spawn(b *Bubble, n *node) {
+	given := n.Get("spawn")
+	name := l.Text(given, DefaultSpawn)
+	index, ok := b.Level.Find(name)
+	b.Level.Spawn = index
+	switch grid := b.Level.Grid; {
+	case !ok && given.Is(userfile.String):
+		l.noPlace(b, given, name)
+	case !ok && given == nil && grid != nil:
+		l.Errorf(n, `bubble %q has no object %q%s: name one so in the map, or add spawn = "OBJECT"`, b.Name, name, placeHint(b, name))
+	case ok && grid != nil:
+		if _, ok := grid.NearestFloor(b.Level.Places[index].Centre.XY()); !ok {
+			l.Errorf(n, "bubble %q has no floor: its solid layers cover every cell", b.Name)
+		}
+	}
+}
+
+// exit makes every place of the exit's name lead to its bubble.
+func (l *loader) exit(b *Bubble, exit *node) {
+	to := l.bubbleName(exit)
+	if to == b.Name {
+		l.Errorf(exit, "the exit %.60q leads to the bubble that it is in", exit.Key)
+	}
+	if b.Level == nil || l.Full() {
+		return
+	}
+	if _, ok := b.Level.Find(exit.Key); !ok {
+		l.noPlace(b, exit, exit.Key)
+	}
+	for i, place := range b.Level.Places {
+		if place.Name == exit.Key {
+			b.Level.Exits = append(b.Level.Exits, level.Exit{Place: i, To: to})
+		}
+	}
+}
+
+func (l *loader) noPlace(b *Bubble, at *node, name string) {
+	l.Errorf(at, "bubble %q has no object %.60q%s", b.Name, name, placeHint(b, name))
+}
+
+func placeHint(b *Bubble, name string) string {
+	names := make([]string, len(b.Level.Places))
+	for i, place := range b.Level.Places {
+		names[i] = place.Name
+	}
+	return suggest.Hint(name, names)
+}

@@ -1,0 +1,174 @@
+// Package content loads a game folder as one immutable value, named by the hash
+// of its files. A mission stores that value, and so finishes on the scripts and
+// maps that it began with, whatever happens to the folder.
+//
+// It parses orrery.toml, maps and places; Lua and the schema are only carried.
+// Of this module it imports fixed, level, suggest, tiled and userfile.
+package content
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/orrery/orrery/internal/tiled"
+	"github.com/orrery/orrery/internal/userfile"
+	"github.com/orrery/orrery/level"
+)
+
+// Manifest is the name of the file that makes a folder a game.
+const Manifest = "orrery.toml"
+
+// Limits on a game, besides those of packages level, tiled and userfile.
+const (
+	MaxBubbles      = 256
+	MaxCells        = 64 << 20 // in the tile layers and grids of all bubbles together
+	MaxEntries      = 100_000  // files and folders looked at in the search for scripts
+	MaxFireteam     = 6
+	DefaultFireteam = 3
+)
+
+// A Game is a loaded game folder. Nothing in it may be changed, so it can be
+// shared between goroutines. Names are in Unicode normal form C, and paths are
+// names in Files.
+type Game struct {
+	Hash       string // SHA-256 of the names and bytes of Files, in hex
+	Name       string
+	Bubbles    map[string]*Bubble
+	Activities map[string]*Activity
+	Units      map[string]map[string]float64 // for the simulation to validate
+	SchemaFile string                        // "" for a game that runs on the stock schema
+	// Files holds the manifest, every file that it leads to, and every script,
+	// byte for byte. It is not for players' eyes: they get Picture.Images.
+	Files    fs.FS
+	Warnings []*Mistake // what deserves a look, but does not stop the game
+
+	manifest *node
+	archive  []byte
+}
+
+// A Bubble is one map, and how the game uses it.
+type Bubble struct {
+	Name    string
+	Level   *level.Level
+	Picture *tiled.Picture // nil for a bubble that is given as places
+	Public  bool
+	Script  string // the ambient script of a public bubble, or ""
+}
+
+// An Activity is a mission that a fireteam can start.
+type Activity struct {
+	Name, Script string
+	Start        string // its first bubble
+	Fireteam     int    // the most players
+}
+
+// A Mistake is something wrong in one of a game's files.
+type Mistake = userfile.Mistake
+
+type node = userfile.Node
+
+// Find is Level.Find for a name as someone typed it, whether its accents are
+// composed or not.
+func (b *Bubble) Find(place string) (index int, ok bool) {
+	return b.Level.Find(norm.NFC.String(place))
+}
+
+// Line returns the manifest's line for a key, such as "units", "grunt",
+// "speed", or zero if it is not there.
+func (g *Game) Line(key ...string) int {
+	n := g.manifest
+	for _, part := range key {
+		n = n.Get(part)
+	}
+	if n == nil {
+		return 0
+	}
+	return n.Line
+}
+
+// LoadDir loads the game in a folder. Neither a path nor a symbolic link can
+// lead out of it.
+func LoadDir(dir string) (*Game, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, fmt.Errorf("a game is a folder that holds %s: %w", Manifest, err)
+	}
+	defer root.Close()
+	return Load(root.FS())
+}
+
+// Load loads the game at the root of fsys. Its error joins a *Mistake for
+// everything that is wrong, in order of file and line.
+func Load(fsys fs.FS) (*Game, error) {
+	l := loader{folder: userfile.NewFolder(fsys), maps: map[string]*tiled.Map{}}
+	manifest, err := l.parse(Manifest, userfile.ParseTOML)
+	if err != nil {
+		l.Include(&node{File: Manifest}, err)
+		return nil, l.Err()
+	}
+	game := l.game(manifest)
+	l.gatherScripts(fsys)
+	if err := l.Err(); err != nil {
+		return nil, err
+	}
+	game.Warnings = l.Warnings
+	if err := game.seal(l.folder.Files()); err != nil {
+		return nil, err
+	}
+	return game, nil
+}
+
+// A loader holds what is known while one game is loaded.
+type loader struct {
+	userfile.Report
+	folder  *userfile.Folder
+	bubbles []string              // every name declared, even with mistakes under it
+	maps    map[string]*tiled.Map // nil for one that failed
+	cells   int
+}
+
+func (l *loader) parse(name string, parser func(string, []byte) (*node, error)) (*node, error) {
+	data, err := l.folder.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	text, err := userfile.Text(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return parser(name, text)
+}
+
+// gatherScripts reads every Lua file, since any of them may be required.
+func (l *loader) gatherScripts(fsys fs.FS) {
+	entries := 0
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		if entries++; entries > MaxEntries {
+			return fmt.Errorf("the game's folder holds more than the limit of %d files and folders", MaxEntries)
+		}
+		base := path.Base(name)
+		hidden := name != "." && base[0] == '.'
+		switch {
+		case errors.Is(err, fs.ErrPermission):
+			l.Warnf(&node{File: name}, "this folder cannot be read, so no script in it can be required")
+		case err != nil:
+			return err
+		case entry.IsDir() && (hidden || base == "node_modules"):
+			return fs.SkipDir
+		case !entry.IsDir() && !hidden && strings.EqualFold(path.Ext(base), ".lua"):
+			if _, err := l.folder.Read(name); err != nil {
+				l.Include(&node{File: name}, err)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		l.Include(&node{File: "."}, err)
+	}
+}

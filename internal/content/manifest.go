@@ -1,0 +1,126 @@
+package content
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/orrery/orrery/internal/suggest"
+	"github.com/orrery/orrery/internal/userfile"
+	"github.com/orrery/orrery/level"
+)
+
+// unnamed is the name of a game whose manifest gives none. The folder's name
+// would not do: it is no part of what is hashed and stored.
+const unnamed = "game"
+
+func (l *loader) game(manifest *node) *Game {
+	l.allow(manifest, "the top of the file", "name", "schema", "bubbles", "activities", "units")
+	game := &Game{
+		Name:       l.Text(manifest.Get("name"), unnamed),
+		SchemaFile: l.file(manifest.Get("schema")),
+		Bubbles:    map[string]*Bubble{},
+		Activities: map[string]*Activity{},
+		Units:      map[string]map[string]float64{},
+		manifest:   manifest,
+	}
+	bubbles := l.sections(manifest.Get("bubbles"))
+	if len(bubbles) > MaxBubbles {
+		l.Errorf(bubbles[MaxBubbles], "the game has more than the limit of %d bubbles", MaxBubbles)
+		return game
+	}
+	if len(bubbles) == 0 && l.Count() == 0 {
+		l.Errorf(manifest, `the game has no bubble: add [bubbles.NAME] with map = "FILE"`)
+	}
+	for _, n := range bubbles {
+		l.bubbles = append(l.bubbles, n.Key)
+	}
+	for _, n := range bubbles {
+		game.Bubbles[n.Key] = l.bubble(n)
+	}
+	for _, n := range l.sections(manifest.Get("activities")) {
+		game.Activities[n.Key] = l.activity(n)
+	}
+	for _, n := range l.sections(manifest.Get("units")) {
+		game.Units[n.Key] = map[string]float64{}
+		for _, field := range n.Items {
+			game.Units[n.Key][field.Key] = l.Number(field, 0)
+		}
+	}
+	return game
+}
+
+// sections returns each [table.NAME] of a table.
+func (l *loader) sections(table *node) (sections []*node) {
+	if table != nil && table.Kind != userfile.Table {
+		l.Errorf(table, "write each of the %s as [%s.NAME], in single brackets", table.Key, table.Key)
+		return nil
+	}
+	for _, n := range l.Fields(table) {
+		switch {
+		case n.Kind != userfile.Table:
+			l.Errorf(n, "%.60q must be in, or be, a section of the form [%s.NAME]", n.Key, table.Key)
+		case n.Key == "" || len(n.Key) > level.MaxName || strings.ContainsFunc(n.Key, unicode.IsControl):
+			l.Errorf(n, "the name %.60q must be 1 to %d bytes of printable text", n.Key, level.MaxName)
+		default:
+			sections = append(sections, n)
+		}
+	}
+	return sections
+}
+
+// allow reports the keys of a table that are not among those given.
+func (l *loader) allow(table *node, where string, keys ...string) {
+	for _, field := range table.Items {
+		if slices.Contains(keys, field.Key) {
+			continue
+		}
+		hint := suggest.Hint(field.Key, keys)
+		if hint == "" {
+			hint = " (it takes " + strings.Join(keys, ", ") + ")"
+		}
+		l.Errorf(field, "%s has an unknown key %.60q%s", where, field.Key, hint)
+	}
+}
+
+// file reads the file that a value names, so that it is bundled, and returns its name.
+func (l *loader) file(n *node) string {
+	name, ok := l.Path(n)
+	if !ok {
+		return ""
+	}
+	if _, err := l.folder.Read(name); err != nil {
+		l.Include(n, err)
+	}
+	return name
+}
+
+// bubbleName reads a value that must name a bubble.
+func (l *loader) bubbleName(n *node) string {
+	name := l.Text(n, "")
+	if n.Is(userfile.String) && !slices.Contains(l.bubbles, name) {
+		l.Errorf(n, "there is no bubble %.60q%s", name, suggest.Hint(name, l.bubbles))
+	}
+	return name
+}
+
+func (l *loader) activity(n *node) *Activity {
+	l.allow(n, "[activities."+n.Key+"]", "script", "start", "fireteam")
+	activity := &Activity{
+		Name:     n.Key,
+		Script:   l.file(n.Get("script")),
+		Fireteam: l.Int(n.Get("fireteam"), DefaultFireteam, 1, MaxFireteam),
+	}
+	if n.Get("script") == nil {
+		l.Errorf(n, `activity %q has no script: add script = "FILE.lua"`, n.Key)
+	}
+	switch start := n.Get("start"); {
+	case start != nil:
+		activity.Start = l.bubbleName(start)
+	case len(l.bubbles) == 1:
+		activity.Start = l.bubbles[0]
+	case len(l.bubbles) > 1:
+		l.Errorf(n, "activity %q must say which bubble it begins in: add, for one, start = %q", n.Key, l.bubbles[0])
+	}
+	return activity
+}
