@@ -1,0 +1,72 @@
+//go:build js && wasm
+
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall/js"
+	"time"
+
+	"github.com/orrery/orrery/internal/links/framed"
+	"github.com/orrery/orrery/transport"
+)
+
+// Options configures a dialer. The zero value suits most games.
+type Options struct {
+	// Protocol, if set, is the only one tried: "webtransport" or "websocket".
+	Protocol string
+
+	// FallbackAfter is how long WebTransport gets before WebSocket is tried.
+	// Zero means half a second, and longer on a slow network.
+	FallbackAfter time.Duration
+}
+
+// Dialer returns a dialer for the node at serverURL, such as
+// "http://127.0.0.1:7350". A dial's context bounds the dial, not the link.
+//
+// Dialling and Receive wait on the browser's event loop, so call them from a
+// goroutine, never directly from a js.Func.
+func Dialer(serverURL string, o Options) transport.Dialer {
+	plan := framed.Plan{
+		ServerURL:     serverURL,
+		Protocol:      o.Protocol,
+		FallbackAfter: o.FallbackAfter,
+		Fetch:         fetch,
+		UDP:           dialWebTransport,
+		WebSocket:     dialWebSocket,
+	}
+	return func(ctx context.Context) (transport.Link, error) {
+		if p := o.Protocol; p != "" && p != framed.WebTransport && p != framed.WebSocket {
+			return nil, fmt.Errorf("unknown protocol %q: a browser has webtransport and websocket", p)
+		}
+		return plan.Dial(ctx)
+	}
+}
+
+func fetch(ctx context.Context, url string) (framed.Offer, error) {
+	controller := js.Global().Get("AbortController").New()
+	defer controller.Call("abort")
+	response, err := await(ctx, js.Global().Call("fetch", url, object{"signal": controller.Get("signal"), "credentials": "omit"}))
+	if err != nil {
+		return framed.Offer{}, err
+	}
+	if !response.Get("ok").Bool() {
+		return framed.Offer{}, fmt.Errorf("status %d: is this an Orrery node?", response.Get("status").Int())
+	}
+	body, err := await(ctx, response.Call("json"))
+	if err != nil {
+		return framed.Offer{}, fmt.Errorf("%w: is this an Orrery node?", err)
+	}
+	if body.Type() != js.TypeObject {
+		return framed.Offer{}, errors.New("not a JSON object: is this an Orrery node?")
+	}
+	offer := framed.Offer{Version: integer(body.Get("version")), UDPPort: integer(body.Get("udp_port"))}
+	if hashes := body.Get("certificate_hashes"); hashes.InstanceOf(js.Global().Get("Array")) {
+		for i := range hashes.Length() {
+			offer.CertificateHashes = append(offer.CertificateHashes, hashes.Index(i).String())
+		}
+	}
+	return offer, nil
+}
