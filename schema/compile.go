@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/orrery/orrery/internal/suggest"
+)
 
 // compile builds the schema of own and its imports.
 func compile(own *source, imports []*Schema) *Schema {
@@ -114,7 +118,7 @@ func (s *Schema) attach(sensor *Sensor, on token) {
 		for _, other := range s.Sensors {
 			kinds = append(kinds, other.Name)
 		}
-		on.fail("there is no sensor kind %s%s", on, suggest(on.text, kinds))
+		on.fail("there is no sensor kind %s%s", on, suggest.Hint(on.text, kinds))
 	}
 	for below := sensor.On; below != nil; below = below.On {
 		if below == sensor {
@@ -132,7 +136,7 @@ func compileCommand(sensor *Sensor, params *Table, syntax commandSyntax) Command
 		}
 		a := Assignment{To: findOperand(parts[:Param], written.to.text)}
 		if a.To.Field == nil {
-			written.to.fail("%s has no field %s%s", sensor.Name, written.to, suggest(written.to.text, fieldNames(parts[:Param])))
+			written.to.fail("%s has no field %s%s", sensor.Name, written.to, suggest.Hint(written.to.text, fieldNames(parts[:Param])))
 		}
 		a.From = findOperand(parts, written.from.text)
 		isValue := a.To.Field.Enum != nil && slices.Contains(a.To.Field.Enum.Values, written.from.text)

@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/orrery/orrery/internal/pack"
+	"github.com/orrery/orrery/internal/suggest"
 )
 
 // A use is what a record is for, which decides the marks that its fields may have.
@@ -118,6 +118,13 @@ func (s *Schema) compileField(syntax *fieldSyntax) (Field, pack.Field) {
 // foreignTypes maps the words of other languages to ours.
 var foreignTypes = map[string]string{"string": "text", "float": "fixed", "double": "fixed", "number": "fixed", "boolean": "bool", "integer": "int"}
 
+func typeHint(name string, known []string) string {
+	if ours, foreign := foreignTypes[name]; foreign {
+		return ` (did you mean "` + ours + `"?)`
+	}
+	return suggest.Hint(name, known)
+}
+
 func (s *Schema) resolve(name token) (Type, *Enum) {
 	builtIn := typeNames[:EnumType]
 	if i := slices.Index(builtIn, name.text); i >= 0 {
@@ -130,7 +137,7 @@ func (s *Schema) resolve(name token) (Type, *Enum) {
 	for _, e := range s.Enums {
 		known = append(known, e.Name)
 	}
-	name.fail("there is no type or enum %s%s", name, suggest(cmp.Or(foreignTypes[name.text], name.text), known))
+	name.fail("there is no type or enum %s%s", name, typeHint(name.text, known))
 	return 0, nil
 }
 

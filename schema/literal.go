@@ -3,6 +3,8 @@ package schema
 import (
 	"slices"
 	"strconv"
+
+	"github.com/orrery/orrery/internal/suggest"
 )
 
 var literalWords = []string{"true", "false", "none"}
@@ -21,7 +23,7 @@ func (f *Field) setLiteral(rec []byte, v value, known []string) {
 		if f.Enum != nil {
 			known = append(known, f.Enum.Values...)
 		}
-		v.fail("%s is not a value for %s%s", v.token, f.Name, suggest(v.text, known))
+		v.fail("%s is not a value for %s%s", v.token, f.Name, suggest.Hint(v.text, known))
 	case f.Type == Text && v.kind == stringToken:
 		text, _ := strconv.Unquote(v.text) // the scanner has checked it
 		if err := f.SetText(rec, text); err != nil {

@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/orrery/orrery/internal/suggest"
+)
 
 // A source is one parsed file, whose names are not yet resolved.
 type source struct{ declarations []*declaration }
@@ -95,7 +99,7 @@ func (p *parser) token(kind tokenKind, what string) token {
 
 func (p *parser) keyword(what string, choices ...string) token {
 	if !slices.Contains(choices, p.next.text) {
-		p.next.fail("expected %s, found %s%s", what, p.next, suggest(p.next.text, choices))
+		p.next.fail("expected %s, found %s%s", what, p.next, suggest.Hint(p.next.text, choices))
 	}
 	return p.advance()
 }
@@ -229,7 +233,7 @@ func (p *parser) arguments(f *fieldSyntax) {
 	example, needed := typeExamples[f.typ.text]
 	if !needed {
 		if p.next.text == "(" {
-			f.typ.fail("%s is not a type that takes arguments%s", f.typ, suggest(f.typ.text, []string{"int", "fixed", "angle", "text"}))
+			f.typ.fail("%s is not a type that takes arguments%s", f.typ, typeHint(f.typ.text, []string{"int", "fixed", "angle", "text"}))
 		}
 		return
 	}

@@ -8,7 +8,7 @@
 // A compiled schema is read-only, and so safe for concurrent use.
 //
 // Every station links this package, in the browser too, so it imports only
-// internal/pack, internal/bitstream and light parts of the standard library.
+// pack, bitstream and suggest from internal/, and light parts of the standard library.
 package schema
 
 import (

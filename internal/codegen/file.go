@@ -3,6 +3,7 @@ package codegen
 import (
 	"bytes"
 	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"io"
@@ -64,12 +65,23 @@ func readSchema(path string) ([]byte, error) {
 // packageIn returns the name that a new Go file in dir should give its package.
 func packageIn(dir string) string {
 	entries, _ := os.ReadDir(dir) // a folder that is not there yet has only its name to go by
+	generated := ""
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
-			if f, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.PackageClauseOnly); err == nil {
-				return f.Name.Name
-			}
+		if !strings.HasSuffix(entry.Name(), ".go") || strings.HasSuffix(entry.Name(), "_test.go") {
+			continue
 		}
+		f, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, entry.Name()), nil, parser.PackageClauseOnly|parser.ParseComments)
+		if err != nil {
+			continue
+		}
+		// What was written by hand wins, in case the package has been renamed.
+		if !ast.IsGenerated(f) {
+			return f.Name.Name
+		}
+		generated = f.Name.Name
+	}
+	if generated != "" {
+		return generated
 	}
 	if full, err := filepath.Abs(dir); err == nil {
 		dir = full
