@@ -21,14 +21,17 @@ func await(ctx context.Context, promise js.Value) (js.Value, error) {
 		fulfilled, rejected js.Func
 		settled             = make(chan struct{})
 	)
-	settle := func() any {
-		fulfilled.Release()
-		rejected.Release()
-		close(settled)
-		return nil
+	callback := func(keep func(js.Value)) js.Func {
+		return js.FuncOf(func(_ js.Value, args []js.Value) any {
+			keep(args[0])
+			fulfilled.Release()
+			rejected.Release()
+			close(settled)
+			return nil
+		})
 	}
-	fulfilled = js.FuncOf(func(_ js.Value, args []js.Value) any { value = args[0]; return settle() })
-	rejected = js.FuncOf(func(_ js.Value, args []js.Value) any { err = asError(args[0]); return settle() })
+	fulfilled = callback(func(v js.Value) { value = v })
+	rejected = callback(func(reason js.Value) { err = asError(reason) })
 	promise.Call("then", fulfilled, rejected)
 	select {
 	case <-settled:

@@ -133,6 +133,9 @@ func (p Plan) overUDP(ctx context.Context, server *url.URL, offer Offer, patienc
 	if port := server.Port(); port != "" {
 		host = host[:len(host)-len(port)-1]
 	}
+	if host == "localhost" {
+		host = "127.0.0.1" // for UDP, Chromium would try only ::1
+	}
 	e := Endpoint{Address: fmt.Sprintf("%s:%d", host, offer.UDPPort)}
 	for _, text := range offer.CertificateHashes {
 		hash, err := hex.DecodeString(text)
