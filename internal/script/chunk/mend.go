@@ -1,0 +1,268 @@
+package chunk
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/yuin/gopher-lua/ast"
+)
+
+// nilMarker is a string constant that Compile replaces by nil. The compiler
+// merges neighbouring loads of nil even across the head of a loop, so that a
+// local would keep its value from the turn before; constants it leaves alone.
+const nilMarker = "\x00chunk: nil\x00"
+
+// A mender rewrites a syntax tree into one that means the same in Lua 5.1 and
+// that gopher-lua compiles correctly. It panics with an *Error. The locals it
+// adds have names that a script cannot spell.
+type mender struct {
+	depth     int
+	functions int // seen so far
+	breaks    int // seen so far
+}
+
+func at[N ast.PositionHolder](line int, node N) N {
+	node.SetLine(line)
+	node.SetLastLine(line)
+	return node
+}
+
+func (m *mender) enter(node ast.PositionHolder) {
+	if m.depth++; m.depth > MaxSyntaxDepth {
+		panic(&Error{node.Line(), fmt.Sprintf("blocks or expressions are nested more than %d deep", MaxSyntaxDepth)})
+	}
+}
+
+func (m *mender) block(stmts []ast.Stmt) []ast.Stmt {
+	for i, s := range stmts {
+		m.enter(s)
+		stmts[i] = m.stmt(s)
+		m.depth--
+	}
+	return stmts
+}
+
+func (m *mender) stmt(stmt ast.Stmt) ast.Stmt {
+	switch s := stmt.(type) {
+	case *ast.AssignStmt:
+		m.list(s.Lhs)
+		m.list(s.Rhs)
+		return assignment(s)
+	case *ast.LocalAssignStmt:
+		m.list(s.Exprs)
+		s.Exprs = padded(s.Exprs, len(s.Names), s.Line())
+		// Only "local function f" has a last line. The compiler would let
+		// "local f = function" see itself too, unless a second value follows.
+		if _, ok := s.Exprs[0].(*ast.FunctionExpr); ok && s.LastLine() == 0 {
+			s.Exprs = padded(s.Exprs, 2, s.Line())
+		}
+	case *ast.FuncCallStmt:
+		m.expr(s.Expr)
+	case *ast.DoBlockStmt:
+		m.block(s.Stmts)
+	case *ast.WhileStmt:
+		m.expr(s.Condition)
+		s.Stmts = m.loop(s.Stmts, s.Line())
+	case *ast.RepeatStmt:
+		m.expr(s.Condition)
+		s.Stmts = m.loop(s.Stmts, s.Line())
+	case *ast.IfStmt:
+		m.expr(s.Condition)
+		m.block(s.Then)
+		m.block(s.Else)
+	case *ast.NumberForStmt:
+		m.expr(s.Init, s.Limit, s.Step)
+		s.Stmts = m.loop(s.Stmts, s.Line())
+	case *ast.GenericForStmt:
+		m.list(s.Exprs)
+		s.Stmts = m.loop(s.Stmts, s.Line())
+		return iteration(s)
+	case *ast.FuncDefStmt:
+		m.expr(s.Name.Func, s.Name.Receiver, s.Func)
+	case *ast.ReturnStmt:
+		m.list(s.Exprs)
+	case *ast.BreakStmt:
+		m.breaks++
+	case *ast.GotoStmt, *ast.LabelStmt:
+		panic(&Error{s.Line(), "goto and labels are not part of Lua 5.1"})
+	}
+	return stmt
+}
+
+// loop mends a loop's body. A break closes captured locals only if the compiler
+// has by then seen one captured in the body's outermost block, so a body with
+// both a break and a closure starts by capturing one, in code that never runs.
+func (m *mender) loop(body []ast.Stmt, line int) []ast.Stmt {
+	before := *m
+	m.block(body)
+	if m.breaks == before.breaks || m.functions == before.functions {
+		return body
+	}
+	var pin temporaries
+	use := at(line, &ast.ReturnStmt{Exprs: []ast.Expr{pin.add(line)}})
+	closure := at(line, &ast.FunctionExpr{ParList: &ast.ParList{}, Stmts: []ast.Stmt{use}})
+	never := at(line, &ast.IfStmt{
+		Condition: at(line, &ast.FalseExpr{}),
+		Then:      []ast.Stmt{at(line, &ast.ReturnStmt{Exprs: []ast.Expr{closure}})},
+	})
+	return append([]ast.Stmt{pin.declare(nil, line), never}, body...)
+}
+
+// assignment evaluates everything before it stores anything. The compiler
+// writes straight into locals, which breaks "a, b = b, a" and "a = b or f(a)".
+func assignment(s *ast.AssignStmt) ast.Stmt {
+	if len(s.Lhs) == 1 && len(s.Rhs) == 1 {
+		_, logical := s.Rhs[0].(*ast.LogicalOpExpr)
+		if adjust := adjustment(s.Rhs[0]); !logical && (adjust == nil || !*adjust) {
+			return s
+		}
+	}
+	line := s.Line()
+	var temps temporaries
+	var values []ast.Expr
+	for _, target := range s.Lhs {
+		if field, ok := target.(*ast.AttrGetExpr); ok {
+			values = append(values, field.Object, field.Key)
+			field.Object, field.Key = temps.add(line), temps.add(line)
+		}
+	}
+	var stores []ast.Stmt
+	for _, target := range s.Lhs {
+		stores = append(stores, at(line, &ast.AssignStmt{Lhs: []ast.Expr{target}, Rhs: []ast.Expr{temps.add(line)}}))
+	}
+	stores = append(stores, temps.declare(append(values, s.Rhs...), line))
+	slices.Reverse(stores)
+	return at(line, &ast.DoBlockStmt{Stmts: stores})
+}
+
+// iteration gives a generic for exactly three values. The compiler counts the
+// loop's variables instead, and leaves stale registers for the rest.
+func iteration(s *ast.GenericForStmt) ast.Stmt {
+	if len(s.Exprs) == 1 && spreads(s.Exprs[0]) {
+		return s
+	}
+	line := s.Line()
+	var temps temporaries
+	values := s.Exprs
+	s.Exprs = []ast.Expr{temps.add(line), temps.add(line), temps.add(line)}
+	return at(line, &ast.DoBlockStmt{Stmts: []ast.Stmt{temps.declare(values, line), s}})
+}
+
+func (m *mender) list(exprs []ast.Expr) {
+	for i, e := range exprs {
+		exprs[i] = m.value(e)
+	}
+}
+
+func (m *mender) value(e ast.Expr) ast.Expr {
+	if _, ok := e.(*ast.NilExpr); ok {
+		return at(e.Line(), &ast.StringExpr{Value: nilMarker})
+	}
+	m.expr(e)
+	return e
+}
+
+func (m *mender) expr(exprs ...ast.Expr) {
+	for _, e := range exprs {
+		if e != nil {
+			m.enter(e)
+			m.operands(e)
+			m.depth--
+		}
+	}
+}
+
+func (m *mender) operands(expr ast.Expr) {
+	switch e := expr.(type) {
+	case *ast.NumberExpr:
+		n, ok := Number(e.Value)
+		if !ok {
+			panic(&Error{e.Line(), fmt.Sprintf("malformed number near '%.40s'", e.Value)})
+		}
+		e.Value = strconv.FormatFloat(n, 'e', -1, 64)
+	case *ast.ArithmeticOpExpr:
+		m.expr(e.Lhs, e.Rhs)
+		if e.Operator == "^" || e.Operator == "%" {
+			// Keep the compiler from folding these: its arithmetic differs
+			// from the sandbox's, and for ^ between processors.
+			e.Lhs = at(e.Line(), &ast.LogicalOpExpr{Operator: "and", Lhs: at(e.Line(), &ast.TrueExpr{}), Rhs: e.Lhs})
+		}
+	case *ast.AttrGetExpr:
+		m.expr(e.Object, e.Key)
+	case *ast.TableExpr:
+		m.constructor(e)
+	case *ast.FuncCallExpr:
+		m.expr(e.Func, e.Receiver)
+		m.list(e.Args)
+	case *ast.LogicalOpExpr:
+		m.expr(e.Lhs, e.Rhs)
+	case *ast.RelationalOpExpr:
+		m.expr(e.Lhs, e.Rhs)
+	case *ast.StringConcatOpExpr:
+		m.expr(e.Lhs, e.Rhs)
+	case *ast.UnaryMinusOpExpr:
+		m.expr(e.Expr)
+	case *ast.UnaryNotOpExpr:
+		m.expr(e.Expr)
+	case *ast.UnaryLenOpExpr:
+		m.expr(e.Expr)
+	case *ast.FunctionExpr:
+		m.functions++
+		m.block(e.Stmts)
+	}
+}
+
+func (m *mender) constructor(e *ast.TableExpr) {
+	if len(e.Fields) > MaxListItems {
+		panic(&Error{e.Line(), fmt.Sprintf("a table constructor has more than %d items", MaxListItems)})
+	}
+	for _, field := range e.Fields {
+		m.expr(field.Key)
+		field.Value = m.value(field.Value)
+		// Otherwise {1, x = f()} would also append f() to the list.
+		if adjust := adjustment(field.Value); adjust != nil && field.Key != nil {
+			*adjust = true
+		}
+	}
+}
+
+// adjustment points to the flag that cuts a call or "..." down to one value.
+// It is nil for any other expression.
+func adjustment(expr ast.Expr) *bool {
+	switch e := expr.(type) {
+	case *ast.FuncCallExpr:
+		return &e.AdjustRet
+	case *ast.Comma3Expr:
+		return &e.AdjustRet
+	}
+	return nil
+}
+
+func spreads(e ast.Expr) bool {
+	adjust := adjustment(e)
+	return adjust != nil && !*adjust
+}
+
+// padded fills a list of values with nils until it gives n.
+func padded(values []ast.Expr, n, line int) []ast.Expr {
+	if len(values) > 0 && spreads(values[len(values)-1]) {
+		return values
+	}
+	for len(values) < n {
+		values = append(values, at(line, &ast.StringExpr{Value: nilMarker}))
+	}
+	return values
+}
+
+type temporaries []string
+
+func (t *temporaries) add(line int) ast.Expr {
+	name := fmt.Sprintf("(temporary %d)", len(*t))
+	*t = append(*t, name)
+	return at(line, &ast.IdentExpr{Value: name})
+}
+
+func (t *temporaries) declare(values []ast.Expr, line int) ast.Stmt {
+	return at(line, &ast.LocalAssignStmt{Names: *t, Exprs: padded(values, len(*t), line)})
+}

@@ -1,0 +1,123 @@
+package script
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+var tableFunctions = functions{
+	"concat": tableConcat, "insert": tableInsert, "maxn": tableMaxn,
+	"remove": tableRemove, "sort": tableSort, "unpack": baseUnpack,
+	"getn": func(vm *VM, L *lua.LState) int { return push(L, Number(vm.checkTable(L).Len())) },
+}
+
+func tableConcat(vm *VM, L *lua.LState) int {
+	t, separator := vm.checkTable(L), ""
+	if L.Get(2) != lua.LNil {
+		separator = vm.CheckString(L, 2)
+	}
+	var values []lua.LValue
+	for i, last := vm.optInt(L, 3, 1), vm.optInt(L, 4, t.Len()); i <= last; i++ {
+		v := vm.item(t, i)
+		if !hasText(v) {
+			vm.raise("invalid value (%s) at index %d in table for 'concat'", typeName(v), i)
+		}
+		vm.Charge(2)
+		values = append(values, v)
+	}
+	return push(L, vm.join(values, separator))
+}
+
+func tableInsert(vm *VM, L *lua.LState) int {
+	t := vm.checkTable(L)
+	n := t.Len()
+	at := n + 1
+	switch L.GetTop() {
+	case 2:
+	case 3:
+		if at = vm.checkInt(L, 2); at < 1 {
+			vm.badArgument(L, 2, "position out of bounds")
+		}
+	default:
+		vm.raise("wrong number of arguments to 'insert'")
+	}
+	if at <= n {
+		vm.Charge((n - at) / (4 * valuesMoved))
+		array := tableOf(t).array
+		last := array[n-1]
+		copy(array[at:n], array[at-1:])
+		array[at-1] = L.Get(-1)
+		vm.rawSet(t, Number(n+1), last)
+		return 0
+	}
+	vm.rawSet(t, Number(at), L.Get(-1))
+	return 0
+}
+
+func tableRemove(vm *VM, L *lua.LState) int {
+	t := vm.checkTable(L)
+	n := t.Len()
+	at := vm.optInt(L, 2, n)
+	if at < 1 || at > n {
+		return 0
+	}
+	vm.Charge((n - at) / (4 * valuesMoved))
+	array := tableOf(t).array
+	removed := array[at-1]
+	copy(array[at-1:], array[at:n])
+	vm.rawSet(t, Number(n), lua.LNil)
+	return push(L, removed)
+}
+
+func tableMaxn(vm *VM, L *lua.LState) int {
+	t := vm.checkTable(L)
+	most := float64(t.Len())
+	vm.Charge(len(tableOf(t).keys))
+	for key := range tableOf(t).dict {
+		if n, ok := key.(lua.LNumber); ok {
+			most = max(most, float64(n))
+		}
+	}
+	return push(L, Number(most))
+}
+
+func tableSort(vm *VM, L *lua.LState) int {
+	t := vm.checkTable(L)
+	less := func(a, b lua.LValue) bool {
+		vm.Charge(1)
+		vm.meterComparison(a, b)
+		return L.LessThan(a, b)
+	}
+	if L.Get(2) != lua.LNil {
+		comparator := vm.checkType(L, 2, lua.LTFunction)
+		less = func(a, b lua.LValue) bool { return lua.LVAsBool(vm.call(L, comparator, a, b)) }
+	}
+	n := t.Len()
+	vm.allocate(n * slotSize * 3 / 2)
+	items := slices.Clone(tableOf(t).array[:n]) // the comparator may change the table
+	mergeSort(items, make([]lua.LValue, n/2), less)
+	for i, v := range items {
+		vm.rawSet(t, Number(i+1), v)
+	}
+	return 0
+}
+
+// mergeSort is stable and ends whatever less answers. Unlike Go's sorts, it will
+// make the same comparisons, and so cost the same, under every release of Go.
+func mergeSort(items, scratch []lua.LValue, less func(a, b lua.LValue) bool) {
+	if len(items) < 2 {
+		return
+	}
+	left, right := items[:len(items)/2], items[len(items)/2:]
+	mergeSort(left, scratch, less)
+	mergeSort(right, scratch, less)
+	left = scratch[:copy(scratch, left)]
+	for i := 0; len(left) > 0; i++ {
+		if len(right) > 0 && less(right[0], left[0]) {
+			items[i], right = right[0], right[1:]
+		} else {
+			items[i], left = left[0], left[1:]
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package script
+
+import (
+	"math"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+var taskClass *Class
+
+func init() {
+	cancel := builtin(taskCancel)
+	taskClass = NewClass("task", Class{Index: func(vm *VM, _ *lua.LState, self any, key string) lua.LValue {
+		switch key {
+		case "done":
+			return lua.LBool(self.(*task).done)
+		case "cancel":
+			return cancel
+		}
+		vm.raise("a task has no '%s': it has .done and :cancel()", key)
+		return nil
+	}})
+}
+
+func taskStart(vm *VM, L *lua.LState) int {
+	if L.Get(1).Type() != lua.LTFunction {
+		vm.raise("task needs a function, not a %s value: write task(f) or task(function() ... end)", typeName(L.Get(1)))
+	}
+	t := vm.newTask(L.Get(1), arguments(L)[1:])
+	t.parent, t.at = vm.current, vm.caller(1)
+	return push(L, vm.Object(taskClass, t))
+}
+
+// taskCancel ends a task and everything it started, even if it has returned.
+func taskCancel(vm *VM, L *lua.LState) int {
+	target := Self[*task](L, 1)
+	for _, t := range vm.tasks {
+		ancestor, steps := t, 1
+		for ; ancestor != nil && ancestor != target; steps++ {
+			ancestor = ancestor.parent
+		}
+		vm.Charge(1 + steps/valuesMoved)
+		if ancestor != nil {
+			vm.finish(t)
+		}
+	}
+	if vm.halted() {
+		vm.unwind()
+	}
+	return 0
+}
+
+func taskNow(vm *VM, L *lua.LState) int {
+	vm.readClock = true
+	return push(L, Number(float64(vm.now)/float64(time.Second)))
+}
+
+func taskSleep(vm *VM, L *lua.LState) int {
+	deadline := vm.deadline(L, 1)
+	vm.checkCanWait("sleep")
+	return vm.park(L, nil, deadline)
+}
+
+func taskWait(vm *VM, L *lua.LState) int {
+	condition, deadline := L.Get(1), never
+	switch condition.Type() {
+	case lua.LTFunction:
+	case lua.LTNumber:
+		vm.raise("wait needs a function: to pause for a time, use sleep(seconds)")
+	default:
+		vm.raise("wait needs a function, not a %s value: write wait(function() return ... end)", typeName(condition))
+	}
+	if L.Get(2) != lua.LNil {
+		deadline = vm.deadline(L, 2)
+	}
+	vm.checkCanWait("wait")
+	if holds := vm.evaluate(L, vm.current, condition); holds || deadline == vm.now {
+		vm.current.polls = false
+		return push(L, lua.LBool(holds))
+	}
+	return vm.park(L, condition, deadline)
+}
+
+// deadline reads argument n as seconds from now. Centuries count as for ever.
+func (vm *VM) deadline(L *lua.LState, n int) time.Duration {
+	nanoseconds := math.Round(vm.checkNumber(L, n) * float64(time.Second))
+	switch {
+	case math.IsNaN(nanoseconds):
+		vm.badArgument(L, n, "the number of seconds is NaN")
+	case nanoseconds <= 0:
+		return vm.now
+	case nanoseconds < float64(never-vm.now)/2:
+		return vm.now + time.Duration(nanoseconds)
+	}
+	return never
+}
+
+func (vm *VM) checkCanWait(name string) {
+	switch {
+	case vm.current == nil:
+		vm.raise("cannot %s at the top of a file: do it in main or in a task", name)
+	case vm.conditions > 0:
+		vm.raise("cannot %s inside the condition of a wait", name)
+	}
+	for th := vm.thread; th != nil; th = th.outer {
+		if !th.suspendable() {
+			vm.raise("cannot %s inside %s", name, unsuspendable)
+		}
+	}
+}
+
+const unsuspendable = "a metamethod, a for loop's iterator, or a function that sort, gsub or require is running"
+
+func (vm *VM) park(L *lua.LState, condition lua.LValue, deadline time.Duration) int {
+	t := vm.current
+	t.at, t.condition, t.deadline, t.since = vm.caller(1), condition, deadline, vm.runs
+	L.SetTop(0)
+	return vm.suspend(L, waiting)
+}

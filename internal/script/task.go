@@ -1,0 +1,193 @@
+package script
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// never is the deadline of a wait that has none.
+const never = time.Duration(math.MaxInt64)
+
+type task struct {
+	parent *task
+	call   []lua.LValue // function and arguments, until it starts
+	thread *thread      // from its start to its end
+	done   bool
+
+	at        Position   // where it waits
+	condition lua.LValue // nil if it sleeps
+	deadline  time.Duration
+	since     int  // the Run in which it began to wait
+	checked   int  // VM.changes when the condition was last false
+	polls     bool // the condition read the clock
+}
+
+// Spawn makes a task of fn, as for an event's handler. It starts in the current
+// Run or else the next. One task too many ends the script.
+func (vm *VM) Spawn(fn *lua.LFunction, args ...lua.LValue) {
+	if vm.err == nil {
+		for _, arg := range args {
+			vm.received(arg)
+		}
+		vm.newTask(fn, args)
+	}
+}
+
+func (vm *VM) newTask(fn lua.LValue, args []lua.LValue) *task {
+	if vm.unfinished >= MaxTasks {
+		vm.overBudget("the script has more than %d unfinished tasks", MaxTasks)
+	}
+	vm.allocate(taskSize + len(args)*slotSize)
+	t := &task{call: append([]lua.LValue{fn}, args...)}
+	vm.tasks = append(vm.tasks, t)
+	vm.unfinished++
+	return t
+}
+
+// Run sets the clock, then runs tasks in order of creation, main first, until
+// none can go on. It is done when main has returned. After that or an error it
+// does nothing but give the same answer.
+func (vm *VM) Run(now time.Duration) (done bool, err error) {
+	if vm.main == nil && vm.err == nil {
+		return false, &Error{File: vm.file, Message: "no script is loaded"}
+	}
+	if !vm.over() {
+		vm.now = max(vm.now, now)
+		vm.runs++
+		vm.enter(vm.settle)
+	}
+	return vm.err == nil && vm.main.done, vm.err
+}
+
+func (vm *VM) over() bool { return vm.err != nil || vm.main != nil && vm.main.done }
+
+func (vm *VM) settle() {
+	vm.changes++
+	for before := 0; before != vm.changes; {
+		before = vm.changes
+		for i := 0; i < len(vm.tasks) && !vm.over(); i++ { // the list grows meanwhile
+			if t := vm.tasks[i]; !t.done {
+				vm.current = t
+				vm.turn(t)
+				vm.current = nil
+			}
+		}
+		vm.fuel -= len(vm.tasks) / valuesMoved
+		if len(vm.tasks) > vm.unfinished {
+			vm.tasks = slices.DeleteFunc(vm.tasks, func(t *task) bool { return t.done })
+		}
+	}
+}
+
+// turn lets t go on, if it can.
+func (vm *VM) turn(t *task) {
+	due := t.deadline <= vm.now && t.since != vm.runs
+	switch {
+	case t.thread == nil:
+		L := vm.root.L
+		t.thread = vm.acquire(L, taskRole)
+		push(L, t.call...)
+		t.call = nil
+	case t.condition == nil:
+		if !due {
+			return
+		}
+	case t.checked == vm.changes:
+		return
+	default:
+		var holds bool
+		if !vm.protect(func() { holds = vm.evaluate(vm.root.L, t, t.condition) }) {
+			vm.interrupt(t)
+			break
+		}
+		if t.checked = vm.changes; !holds && !due {
+			return
+		}
+		vm.root.L.Push(lua.LBool(holds))
+	}
+	vm.advance(t)
+}
+
+// advance resumes t with the values on the root's stack.
+func (vm *VM) advance(t *task) {
+	vm.changes++
+	t.condition, t.polls = nil, false
+	result := vm.resume(vm.root.L, t.thread)
+	vm.root.L.SetTop(0)
+	switch result {
+	case waiting:
+		t.checked = vm.changes
+		return
+	case returned:
+		vm.release(t.thread)
+	default:
+		vm.uncaught()
+	}
+	t.thread = nil
+	vm.finish(t)
+}
+
+// interrupt has the wait of t fail, when it is resumed, with the error that its
+// condition has just raised. A pcall round the wait can then catch it.
+func (vm *VM) interrupt(t *task) {
+	th := t.thread
+	for th.inner != nil {
+		th = th.inner
+	}
+	th.doomed = true
+}
+
+func (vm *VM) finish(t *task) {
+	if !t.done {
+		t.done = true
+		vm.unfinished--
+	}
+	if t != vm.current { // that one has to unwind first
+		t.thread.discard()
+		t.thread, t.call, t.condition = nil, nil, nil
+	}
+}
+
+func (vm *VM) evaluate(L *lua.LState, t *task, condition lua.LValue) bool {
+	vm.readClock = false
+	vm.conditions++
+	defer func() { vm.conditions-- }()
+	holds := lua.LVAsBool(vm.call(L, condition))
+	t.polls = vm.readClock && !holds
+	return holds
+}
+
+// Next returns when Run must be called again even if nothing else happens. That
+// is the time of the last Run if a task has yet to start or has called sleep(0).
+func (vm *VM) Next() (at time.Duration, ok bool) {
+	at = never
+	for _, t := range vm.tasks {
+		switch {
+		case t.done || vm.over():
+		case t.thread == nil:
+			return vm.now, true
+		case t.polls:
+			at = min(at, t.deadline, vm.now+PollInterval)
+		default:
+			at = min(at, t.deadline)
+		}
+	}
+	if at == never {
+		return 0, false
+	}
+	return at, true
+}
+
+// Waiting returns the line on which each task waits or sleeps.
+func (vm *VM) Waiting() []Position {
+	var lines []Position
+	for _, t := range vm.tasks {
+		if !t.done && !vm.over() && t.thread != nil && t != vm.current {
+			lines = append(lines, t.at)
+		}
+	}
+	return lines
+}
