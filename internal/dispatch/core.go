@@ -115,8 +115,13 @@ func (c *Core) Deliver(now time.Time, from, to actor.ID, message any) {
 		c.drop(to, "no such kind of actor")
 	case a.state == running:
 		c.receive(a, from, message)
-	case len(a.mailbox) >= MaxMailbox || c.queued >= MaxQueued:
+	case len(a.mailbox) >= MaxMailbox:
 		c.drop(to, "the mailbox is full")
+	case c.queued >= MaxQueued && (a.kind.Durable || a.state != absent): // or else it starts at once
+		c.drop(to, "too many messages are waiting for actors to start")
+		if a.state == absent {
+			c.forget(a)
+		}
 	default:
 		a.mailbox = append(a.mailbox, letter{from, message})
 		c.queued++

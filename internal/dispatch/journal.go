@@ -31,7 +31,7 @@ type Write struct {
 	Records  [][]byte
 	Repin    bool // the pin changes to Pinned
 	Pinned   bool
-	Remove   bool // the actor is left with no journal and no pin: store nothing for it
+	Remove   bool // forget the actor; only if this write leaves it no journal and no pin
 
 	// Refused is set by the store if the tenure has ended.
 	Refused bool
@@ -77,6 +77,11 @@ func (c *Core) Claimed(now time.Time, claims []Claim) {
 	}
 	clear(c.claiming)
 	c.claiming = nil
+}
+
+// Settled reports whether the core is waiting for no claim and no commit.
+func (c *Core) Settled() bool {
+	return len(c.unclaimed)+len(c.claiming)+len(c.open.writes)+len(c.flight.writes) == 0
 }
 
 // HasWrites reports whether TakeWrites would return any.

@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	"github.com/orrery/orrery/internal/dispatch"
+)
+
+// lingerPerWrite sets the time between commits from the size of the last one.
+// A commit costs much the same whatever it holds, so a quiet node commits at
+// once, and past 2,000 writes a second the time grows to MaxLinger.
+const lingerPerWrite = 500 * time.Microsecond
+
+// committer makes one transaction of all the shards' writes.
+type committer struct {
+	node *Node
+
+	// Each has room for every shard.
+	ready chan *shard           // shards that have writes
+	taken chan []dispatch.Write // the writes that they hand over
+
+	shards []*shard // in this commit
+	writes []*dispatch.Write
+
+	compactAfter time.Time
+}
+
+func newCommitter(n *Node) *committer {
+	return &committer{node: n, ready: make(chan *shard, len(n.shards)), taken: make(chan []dispatch.Write, len(n.shards))}
+}
+
+func (c *committer) run() {
+	var next time.Time
+	for c.gather(next) {
+		next = time.Now().Add(min(time.Duration(len(c.writes))*lingerPerWrite, MaxLinger))
+		if !c.node.persist(func(ctx context.Context) error { return c.node.options.Store.Commit(ctx, c.writes) }) {
+			return
+		}
+		for _, s := range c.shards {
+			s.do(func() {
+				s.announced = false
+				s.core.Committed(s.now)
+			})
+		}
+		c.compact()
+	}
+}
+
+// gather waits for writes and for the given time. It takes the writes only
+// then, so that they have waited for one commit and not two. It returns false
+// when the node has closed.
+func (c *committer) gather(at time.Time) bool {
+	select {
+	case s := <-c.ready:
+		c.shards = append(c.shards[:0], s)
+	case <-c.node.ctx.Done():
+		return false
+	}
+	if !c.node.sleep(time.Until(at)) {
+		return false
+	}
+	for len(c.ready) > 0 {
+		c.shards = append(c.shards, <-c.ready)
+	}
+	for _, s := range c.shards {
+		s.do(func() { c.taken <- s.core.TakeWrites() })
+	}
+	c.writes = c.writes[:0]
+	for range c.shards {
+		select {
+		case writes := <-c.taken:
+			for i := range writes {
+				c.writes = append(c.writes, &writes[i])
+			}
+		case <-c.node.ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// compact does not retry: commits can go on without it.
+func (c *committer) compact() {
+	if time.Now().Before(c.compactAfter) {
+		return
+	}
+	if err := c.node.options.Store.Compact(c.node.ctx); err != nil && c.node.ctx.Err() == nil {
+		c.node.options.Log.Error("the store failed", "error", err, "retry", MaxStoreRetry)
+		c.compactAfter = time.Now().Add(MaxStoreRetry)
+	}
+}
