@@ -1,11 +1,13 @@
-// Package replica copies a host's objects to the other stations in a bubble,
-// and their inputs back to the host.
+// Package replica holds the objects that a host copies to the other stations in
+// a bubble. A game publishes a [World] each tick, and is given one to draw.
+// docs/replication.md says what happens in between.
 //
-// It is a core: the caller supplies the time and carries the packets. It sees a
-// game only through the field tables of package schema.
+// It sees a game only through the field tables of package schema, and imports
+// nothing else of Orrery.
 package replica
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -91,10 +93,10 @@ func (w *World) Find(id ID) (Object, bool) {
 	return Object{}, false
 }
 
-// Avatar returns the first object that a player owns.
+// Avatar returns the first object that a player owns. Nobody, the zero player, has none.
 func (w *World) Avatar(player schema.Player) (Object, bool) {
 	for i := range w.entries {
-		if w.entries[i].owner == player {
+		if w.entries[i].owner == player && player != 0 {
 			return w.object(i), true
 		}
 	}
@@ -108,5 +110,5 @@ func (w *World) object(i int) Object {
 }
 
 func (w *World) search(id ID) (int, bool) {
-	return slices.BinarySearchFunc(w.entries, id, func(e entry, id ID) int { return int(int64(e.id) - int64(id)) })
+	return slices.BinarySearchFunc(w.entries, id, func(e entry, id ID) int { return cmp.Compare(e.id, id) })
 }

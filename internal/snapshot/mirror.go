@@ -93,7 +93,7 @@ func (m *Mirror) widen(h *snapshotHeader) {
 // judge reports whether a snapshot is worth reading, and whether it starts a new
 // stream. Ticks rise throughout a reign, so they tell a new feed from an old one.
 func (m *Mirror) judge(h *snapshotHeader) (fresh, afresh bool) {
-	follows := m.acks.any() && h.stream == m.stream && before(m.acks.newest, h.seq)
+	follows := m.acks.any() && h.stream == m.stream && h.seq-m.acks.newest-1 < maxUnacknowledged
 	switch newest := m.receiver.world.Tick; {
 	case !h.opening:
 		return follows, false

@@ -1,11 +1,11 @@
 package snapshot
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
 	"github.com/orrery/orrery/replica"
-	"github.com/orrery/orrery/schema"
 )
 
 const (
@@ -18,10 +18,6 @@ const (
 	// maxOldWorlds is how many worlds in a row may be older than the newest before
 	// the playout believes them, so that one wild tick cannot freeze the picture for good.
 	maxOldWorlds = 60
-
-	// A smooth length that moves more than teleportMetres, plus one for each tick, has teleported.
-	teleportMetres = 3
-	metre          = 1 << 32
 )
 
 // Playout turns worlds that arrive unevenly into smooth motion, a little in the past.
@@ -124,50 +120,18 @@ func (p *Playout) Starved(now time.Time) time.Duration {
 
 // blend moves the objects of dst, a copy of the first frame, towards the next.
 func (p *Playout) blend(dst, next *replica.World) {
-	share := float64(p.drawn) / float64(p.offset(next))
-	limit := float64(teleportMetres+next.Tick-dst.Tick) * metre
-	p.objects = p.objects[:0]
+	share, ticks := float64(p.drawn)/float64(p.offset(next)), next.Tick-dst.Tick
+	rest := p.objects[:0]
 	for o := range next.All() {
-		p.objects = append(p.objects, o)
+		rest = append(rest, o)
 	}
-	rest := p.objects
+	p.objects = rest
 	for o := range dst.All() {
 		for len(rest) > 0 && rest[0].ID < o.ID {
 			rest = rest[1:]
 		}
-		if len(rest) == 0 || rest[0].ID != o.ID || rest[0].Class != o.Class {
-			continue
+		if len(rest) > 0 && rest[0].ID == o.ID && rest[0].Class == o.Class && !bytes.Equal(o.Record, rest[0].Record) {
+			interpolate(o.Class, o.Record, o.Record, rest[0].Record, share, ticks)
 		}
-		if to := rest[0].Record; string(o.Record) != string(to) && !teleports(o.Class, o.Record, to, limit) {
-			interpolate(o.Class, o.Record, to, share)
-		}
-	}
-}
-
-func smooth(f *schema.Field) bool { return f.Smooth && f.Cap == 0 }
-
-func teleports(class *schema.Table, from, to []byte, limit float64) bool {
-	for i := range class.Fields {
-		if f := &class.Fields[i]; smooth(f) && f.Type == schema.Fixed {
-			if moved := float64(f.Get(to)) - float64(f.Get(from)); moved > limit || moved < -limit {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func interpolate(class *schema.Table, record, to []byte, share float64) {
-	for i := range class.Fields {
-		f := &class.Fields[i]
-		if !smooth(f) {
-			continue
-		}
-		from := f.Get(record)
-		moved := f.Get(to) - from
-		if f.Type == schema.Angle {
-			moved = int64(int16(moved))
-		}
-		f.Set(record, from+int64(float64(moved)*share))
 	}
 }
