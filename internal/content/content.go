@@ -161,7 +161,10 @@ func (l *loader) gatherScripts(fsys fs.FS) {
 			return err
 		case entry.IsDir() && (hidden || base == "node_modules"):
 			return fs.SkipDir
-		case !entry.IsDir() && !hidden && strings.EqualFold(path.Ext(base), ".lua"):
+		case entry.IsDir() || hidden || !strings.EqualFold(path.Ext(base), ".lua"):
+		case strings.Contains(name, `\`):
+			l.Errorf(&node{File: name}, "the name holds a backslash, which other systems take for a folder: rename it")
+		default:
 			if _, err := l.folder.Read(name); err != nil {
 				l.Include(&node{File: name}, err)
 			}

@@ -199,6 +199,8 @@ func TestRefusals(t *testing.T) {
 		{"orrery.toml", "\nname = 'caf\xe9'", "orrery.toml:2: the text is not UTF-8"},
 		{"orrery.toml", "name = 'a'\nname = 'b'", "orrery.toml:2: "},
 		{"orrery.toml", "name = “a”", "straight quotes"},
+		{"orrery.toml", "name =\u00a0'a'", "no-break space"},
+		{`lib\knot.lua`, "", "holds a backslash"},
 		{"orrery.toml", "name = keep", "text goes in quotes"},
 		{"orrery.toml", `bubbles.a.map = "maps\hall.tmx"`, "write / between folders"},
 		{"orrery.toml", `bubbles.a.map = 'C:\maps\hall.tmx'`, "is absolute"},

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +18,7 @@ const unnamed = "game"
 func (l *loader) game(manifest *node) *Game {
 	l.allow(manifest, "the top of the file", "name", "schema", "bubbles", "activities", "units")
 	game := &Game{
-		Name:       l.Text(manifest.Get("name"), unnamed),
+		Name:       cmp.Or(l.Text(manifest.Get("name"), ""), unnamed),
 		SchemaFile: l.file(manifest.Get("schema")),
 		Bubbles:    map[string]*Bubble{},
 		Activities: map[string]*Activity{},

@@ -51,10 +51,13 @@ func tomlMistake(file string, text []byte, err error) *Mistake {
 	}
 	mistake.Line, _ = decode.Position()
 	lines := strings.Split(string(text), "\n")
-	line := strings.TrimSpace(lines[min(max(mistake.Line, 1), len(lines))-1])
+	at := min(max(mistake.Line, 1), len(lines)) - 1
+	line := strings.TrimSpace(lines[at])
 	_, value, _ := strings.Cut(line, "=")
 	switch {
 	case strings.Contains(mistake.Message, "already"):
+	case strings.ContainsRune(lines[at], '\u00a0'):
+		mistake.Message += " (the line holds a no-break space, as copied from a web page: type an ordinary one)"
 	case strings.ContainsAny(line, "“”‘’"):
 		mistake.Message += ` (use straight quotes: "text")`
 	case strings.Contains(line, `\`):
