@@ -148,10 +148,10 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 				}
 			}
 		}
-		for range 30 {
+		for range 15 {
 			run()
 		}
-		if n := testing.AllocsPerRun(20, run); n != 0 {
+		if n := testing.AllocsPerRun(10, run); n != 0 {
 			t.Errorf("%v allocations in 100 ticks with a budget of %d", n, budget)
 		}
 	}

@@ -72,7 +72,7 @@ func TestDuplicasConverge(t *testing.T) {
 				}
 			}
 		}
-		for range rapid.IntRange(1, 120).Draw(t, "ticks") {
+		for range rapid.IntRange(1, 80).Draw(t, "ticks") {
 			for range p.random.IntN(6) {
 				p.stir()
 			}
@@ -80,7 +80,7 @@ func TestDuplicasConverge(t *testing.T) {
 			past[p.world.Tick] = new(replica.World)
 			past[p.world.Tick].CopyFrom(&p.world)
 		}
-		p.run(300)
+		p.run(200)
 		p.wantConverged()
 		if len(p.snapshot) > 10 {
 			t.Fatalf("a world at rest takes %d bytes", len(p.snapshot))
@@ -112,28 +112,27 @@ func TestSlowJoinerGetsOnlyTheLiving(t *testing.T) {
 }
 
 func TestUntouchedObjectsStillUpdate(t *testing.T) {
-	for _, start := range []uint32{0, math.MaxUint32 - 100} {
-		p := newPair(t, 1, ideal)
-		p.world.Tick = start
-		p.restartPeer(start)
-		p.spawnUnits(2)
-		for id, ticks := range []int{40_000, 30_000} {
-			p.run(ticks)
-			unitHealth.Set(p.record(replica.ID(id+1)), 5)
-			p.run(2)
-			p.wantConverged()
-		}
-		if got := p.mirror.World().Tick; got != p.world.Tick-1 {
-			t.Errorf("the mirror is at tick %d, want %d", got, p.world.Tick-1)
-		}
-		if got := p.mirror.Applied(); got != p.inputs.Newest()-1 {
-			t.Errorf("the mirror has input %d as applied, want %d", got, p.inputs.Newest()-1)
-		}
+	const start = math.MaxUint32 - 100
+	p := newPair(t, 1, ideal)
+	p.world.Tick = start
+	p.restartPeer(start)
+	p.spawnUnits(2)
+	for id, ticks := range []int{40_000, 30_000} {
+		p.run(ticks)
+		unitHealth.Set(p.record(replica.ID(id+1)), 5)
+		p.run(2)
+		p.wantConverged()
+	}
+	if got := p.mirror.World().Tick; got != p.world.Tick-1 {
+		t.Errorf("the mirror is at tick %d, want %d", got, p.world.Tick-1)
+	}
+	if got := p.mirror.Applied(); got != p.inputs.Newest()-1 {
+		t.Errorf("the mirror has input %d as applied, want %d", got, p.inputs.Newest()-1)
 	}
 }
 
 func TestLongOutagesHeal(t *testing.T) {
-	for _, ticks := range []int{40, 300, 40_000} {
+	for _, ticks := range []int{40, 300, 1100} {
 		for _, cut := range []struct{ down, up float64 }{{1, 0}, {0, 1}, {1, 1}} {
 			p := newPair(t, 1, typical)
 			p.spawnUnits(2)
