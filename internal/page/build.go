@@ -1,0 +1,164 @@
+package page
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+)
+
+const (
+	module         = "github.com/orrery/orrery"
+	stationPackage = "./internal/skirmish/wasm"
+
+	// MaxBuildTime is how long the go command may take to build the station.
+	MaxBuildTime = 10 * time.Minute
+
+	// MaxCacheAge is how long a build that nothing has used stays in the cache.
+	MaxCacheAge = 7 * 24 * time.Hour
+)
+
+// Errors whose text is safe to show to a player.
+var (
+	errNoGo     = errors.New(`the browser's part of the game is built with Go, and there is no "go" on the server's PATH: install it from https://go.dev/dl/ and start Orrery again`)
+	errNoSource = errors.New(`the browser's part of the game is built from Orrery's source, which is no longer where this program was built: start it inside a checkout, or install it with "go install ` + module + `/cmd/orrery@latest"`)
+)
+
+// station is the program that a page runs in its worker.
+type station struct {
+	key     string // changes with any source file, flag or toolchain
+	gzipped []byte // the WebAssembly
+	loader  []byte // wasm_exec.js, which must come from the same toolchain
+}
+
+// Build compiles the page's WebAssembly into the user's cache, unless it is
+// there already. A Handler does so itself when first asked for it; call Build
+// to spare the first player the wait.
+func Build(ctx context.Context) error {
+	_, err := buildStation(ctx)
+	return err
+}
+
+func buildStation(ctx context.Context) (*station, error) {
+	ctx, cancel := context.WithTimeout(ctx, MaxBuildTime)
+	defer cancel()
+	if _, err := exec.LookPath("go"); err != nil {
+		return nil, errNoGo
+	}
+	source, err := findSource(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return buildFrom(ctx, source, cacheFolder())
+}
+
+func buildFrom(ctx context.Context, source, cache string) (*station, error) {
+	// Go's own build IDs already cover everything that can change a package.
+	ids, err := runGo(ctx, source, "list", "-trimpath", "-buildvcs=false", "-deps", "-export", "-f", "{{.BuildID}}", stationPackage)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256([]byte(ids))
+	s := &station{key: hex.EncodeToString(sum[:12])}
+
+	root, err := runGo(ctx, source, "env", "GOROOT")
+	if err != nil {
+		return nil, err
+	}
+	if s.loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
+		return nil, fmt.Errorf("this Go installation cannot build for browsers: %w", err)
+	}
+
+	if s.gzipped = readCache(cache, s.key); s.gzipped != nil {
+		return s, nil
+	}
+	if s.gzipped, err = link(ctx, source); err != nil {
+		return nil, err
+	}
+	writeCache(cache, s.key, s.gzipped)
+	return s, nil
+}
+
+// findSource returns the folder of the module that this program was built from.
+func findSource(ctx context.Context) (string, error) {
+	// This is a checkout or the module cache, unless the build used -trimpath.
+	if _, file, _, ok := runtime.Caller(0); ok && filepath.IsAbs(file) {
+		if dir := filepath.Join(file, "..", "..", ".."); isSource(dir) {
+			return dir, nil
+		}
+	}
+	if dir, err := runGo(ctx, "", "list", "-m", "-f", "{{.Dir}}", module); err == nil && isSource(dir) {
+		return dir, nil
+	}
+	if version := releasedVersion(); version != "" {
+		if _, err := runGo(ctx, os.TempDir(), "mod", "download", module+"@"+version); err != nil {
+			return "", errors.Join(errNoSource, err)
+		}
+		return runGo(ctx, os.TempDir(), "list", "-m", "-f", "{{.Dir}}", module+"@"+version)
+	}
+	return "", errNoSource
+}
+
+func isSource(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, stationPackage))
+	return dir != "" && err == nil
+}
+
+// releasedVersion is the module's version, if it came from a module proxy.
+func releasedVersion() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return ""
+	}
+	for _, m := range append(info.Deps, &info.Main) {
+		if m.Path == module && m.Sum != "" {
+			return m.Version
+		}
+	}
+	return ""
+}
+
+func link(ctx context.Context, source string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "orrery-wasm-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	file := filepath.Join(dir, "station.wasm")
+	if _, err := runGo(ctx, source, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", file, stationPackage); err != nil {
+		return nil, err
+	}
+	wasm, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var gzipped bytes.Buffer
+	w := gzip.NewWriter(&gzipped)
+	_, err = w.Write(wasm)
+	err = errors.Join(err, w.Close())
+	return gzipped.Bytes(), err
+}
+
+func runGo(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	// The user's flags are for their own builds: -race, for one, would fail here.
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-mod=readonly")
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s, for the browser: %w\n%s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	return strings.TrimSpace(string(out)), nil
+}

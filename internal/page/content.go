@@ -1,0 +1,106 @@
+package page
+
+import (
+	"io/fs"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/tiled"
+	"github.com/orrery/orrery/level"
+)
+
+// What is named by a game's hash never changes.
+const forever = "public, max-age=31536000, immutable"
+
+// imageTypes is all that may leave a game's folder, whatever a map calls an image.
+var imageTypes = map[string]string{
+	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif",
+	".webp": "image/webp", ".bmp": "image/bmp", ".svg": "image/svg+xml",
+}
+
+// bubble is what the page needs to draw a bubble, besides what moves in it.
+type bubble struct {
+	Picture *tiled.Picture `json:"picture"`
+	Places  []place        `json:"places"` // the level's, so place N is at index N-1
+}
+
+// place is in metres.
+type place struct {
+	X       float64      `json:"x"`
+	Y       float64      `json:"y"`
+	Bounds  [4]float64   `json:"bounds"` // left, top, right, bottom
+	Outline [][2]float64 `json:"outline,omitempty"`
+}
+
+func placeOf(p *level.Place) place {
+	out := place{
+		X: p.Stand.X.Float(), Y: p.Stand.Y.Float(),
+		Bounds: [4]float64{p.Min.X.Float(), p.Min.Y.Float(), p.Max.X.Float(), p.Max.Y.Float()},
+	}
+	for _, corner := range p.Outline {
+		out.Outline = append(out.Outline, [2]float64{corner.X.Float(), corner.Y.Float()})
+	}
+	return out
+}
+
+// find answers the request itself, and returns nil, if there is no such game.
+func (o Options) find(w http.ResponseWriter, r *http.Request) *content.Game {
+	game, err := o.Game(r.PathValue("hash"))
+	if err != nil || game == nil {
+		http.Error(w, "this node has no such version of the game", http.StatusNotFound)
+		return nil
+	}
+	return game
+}
+
+func (o Options) serveBubble(w http.ResponseWriter, r *http.Request) {
+	game := o.find(w, r)
+	if game == nil {
+		return
+	}
+	b := game.Bubbles[r.PathValue("name")]
+	if b == nil || b.Picture == nil {
+		http.Error(w, "the game has no bubble of that name with a map to draw", http.StatusNotFound)
+		return
+	}
+	out := bubble{Picture: b.Picture, Places: make([]place, len(b.Level.Places))}
+	for i := range out.Places {
+		out.Places[i] = placeOf(&b.Level.Places[i])
+	}
+	// Not cached for ever: a newer node may describe the same map differently.
+	serveJSON(w, out)
+}
+
+func (o Options) serveImage(w http.ResponseWriter, r *http.Request) {
+	game := o.find(w, r)
+	if game == nil {
+		return
+	}
+	name := r.PathValue("path")
+	kind := imageTypes[strings.ToLower(path.Ext(name))]
+	if kind == "" || !pictured(game, name) {
+		http.Error(w, "the game's maps use no such image", http.StatusNotFound)
+		return
+	}
+	data, err := fs.ReadFile(game.Files, name)
+	if err != nil {
+		http.Error(w, "the image is missing from the game", http.StatusNotFound)
+		return
+	}
+	// An SVG can hold scripts, which must not run even if it is opened as a page.
+	w.Header().Set("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+	w.Header().Set("Cache-Control", forever)
+	serveBytes(w, r, kind, game.Hash, data)
+}
+
+func pictured(game *content.Game, image string) bool {
+	for _, b := range game.Bubbles {
+		if b.Picture != nil && slices.Contains(b.Picture.Images(), image) {
+			return true
+		}
+	}
+	return false
+}

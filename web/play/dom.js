@@ -1,0 +1,48 @@
+// The only ways in which the page writes to itself. None of them parses markup,
+// so players' names and scripts' text stay text.
+
+/** @type {(id: string) => HTMLElement} */
+export function element(id) {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`index.html has no #${id}`);
+  return found;
+}
+
+/** @type {(tag: string, className: string, ...children: (Node | string)[]) => HTMLElement} */
+export function make(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/** @type {(id: string, text: string) => void} It leaves unchanged text alone, which a screen reader would repeat. */
+export function write(id, text) {
+  if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+/** @type {(id: string, shown: unknown) => void} */
+export function reveal(id, shown) {
+  element(id).toggleAttribute("hidden", !shown);
+}
+
+/** @type {(id: string, text: string) => void} Writes the text, and hides the element if there is none. */
+export function announce(id, text) {
+  write(id, text);
+  reveal(id, text);
+}
+
+/** @type {(id: string, children: HTMLElement[]) => void} Replaces a list's items, if they differ. */
+export function list(id, children) {
+  const old = element(id).children;
+  if (old.length !== children.length || children.some((child, i) => !child.isEqualNode(old[i]))) element(id).replaceChildren(...children);
+}
+
+/** @param {string} text */
+const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string} name As in a script: "chest_key" becomes "Chest key". */
+export const titled = (name) => capitalise(name.replaceAll("_", " "));
+
+/** @param {string} text As in an error: "it is full" becomes "It is full." */
+export const sentence = (text) => capitalise(text.replace(/([^.!?])$/, "$1."));

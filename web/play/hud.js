@@ -1,0 +1,98 @@
+// The panels round the edge of the game.
+import { announce, element, list, make, reveal, titled, write } from "./dom.js";
+import { playerColour } from "./shapes.js";
+
+/** @typedef {import("./station.js").Status} Status */
+
+const MAX_TOASTS = 4;
+const TOAST_MS = 4000;
+/** Lines waiting their turn. Past this, the oldest is skipped. */
+const MAX_LINES = 4;
+
+/** @type {Record<string, string>} */
+const PROTOCOLS = { webtransport: "WebTransport", websocket: "WebSocket" };
+
+/** @param {Status} status */
+export function showStatus(status) {
+  const { text, seconds, progress } = status.objective;
+  reveal("objective", text);
+  write("objective-text", text);
+  write("countdown", seconds === null ? "" : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+  reveal("progress", progress !== null);
+  fill("progress", progress ?? 0);
+
+  write("link", status.link === "connected" ? `${PROTOCOLS[status.protocol] ?? status.protocol} · ${status.roundTrip} ms` : "offline");
+  list("members", status.members.map((member, seat) => {
+    const row = make("li", member.away ? "away" : "", make("bdi", "name", member.name));
+    row.style.setProperty("--player", playerColour(seat));
+    if (member.player === status.player) row.append(make("span", "note", "you"));
+    if (member.away) row.append(make("span", "tag", "away"));
+    else if (member.player === status.host) row.append(make("span", "tag host", "host"));
+    return row;
+  }));
+  list("inventory", itemRows(status.inventory));
+}
+
+/** @param {import("./station.js").Item[]} items */
+export function itemRows(items) {
+  return items.map(({ name, count }) => make("li", "", make("b", "", String(count)), " ", titled(name)));
+}
+
+/** @param {import("./frame.js").Avatar | undefined} me */
+export function showVitals(me) {
+  reveal("vitals", me);
+  announce("fallen", !me?.dead ? "" : me.respawn_in ? `Back in ${me.respawn_in}` : "You are down");
+  if (!me) return;
+  write("health-number", String(me.health));
+  fill("health", me.health / 100);
+  element("vitals").classList.toggle("low", me.health <= 30);
+}
+
+/** @type {(id: string, fraction: number) => void} */
+function fill(id, fraction) {
+  element(id).style.setProperty("--fill", String(fraction));
+}
+
+/**
+ * @param {string} text
+ * @param {"reward" | "notice" | "problem"} kind
+ */
+export function toast(text, kind) {
+  const toasts = element("toasts");
+  const item = make("li", kind, text);
+  toasts.append(item);
+  if (toasts.children.length > MAX_TOASTS) toasts.firstElementChild?.remove();
+  setTimeout(() => item.remove(), TOAST_MS);
+}
+
+/** @type {string[]} The first is on the screen. */
+const lines = [];
+
+/** @param {string} line It is shown when those before it have had time to be read. */
+export function say(line) {
+  if (lines.length > MAX_LINES) lines.splice(1, 1);
+  if (lines.push(line) === 1) sayNext();
+}
+
+function sayNext() {
+  announce("dialogue", lines[0] ?? "");
+  if (lines.length === 0) return;
+  setTimeout(() => {
+    lines.shift();
+    sayNext();
+  }, Math.min(2000 + 45 * lines[0].length, 10_000));
+}
+
+/** @param {string} link */
+export async function offerInvite(link) {
+  const field = /** @type {HTMLInputElement} */ (element("invite-link"));
+  field.value = link;
+  try {
+    await navigator.clipboard.writeText(link);
+    toast("Invite link copied", "notice");
+  } catch {
+    // There is no clipboard over plain HTTP, or it was refused.
+    field.hidden = false;
+    field.select();
+  }
+}

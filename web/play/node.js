@@ -1,0 +1,36 @@
+// What the page asks of its node over HTTP.
+
+/**
+ * @typedef {{ name: string, start: string, fireteam: number }} Activity
+ * @typedef {{ name: string, content: string, activities: Activity[], cable: boolean }} Game
+ */
+
+/**
+ * Throws the node's own words if it refuses.
+ * @param {string} url
+ * @param {object} [body] Makes it a POST.
+ */
+async function ask(url, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(url, body && post).catch(() => {
+    throw new Error("the server cannot be reached");
+  });
+  const answer = response.headers.get("Content-Type")?.includes("json") ? await response.json() : await response.text();
+  if (response.ok) return answer;
+  throw new Error(answer.detail ?? (String(answer).trim() || response.statusText));
+}
+
+/** @type {() => Promise<Game>} */
+export const fetchGame = () => ask("/play/game");
+
+/** @type {(name: string) => Promise<{ token: string }>} */
+export const signIn = (name) => ask("/v1/auth/guest", { name });
+
+/** @type {(code: string) => Promise<void>} */
+export const pullCable = (code) => ask("/play/cable", { code });
+
+/** @type {(content: string, name: string) => Promise<import("./picture.js").Bubble>} */
+export const fetchBubble = (content, name) => ask(`/content/${content}/bubbles/${encodeURIComponent(name)}`);
+
+/** @type {(content: string, path: string) => string} */
+export const imageURL = (content, path) => `/content/${content}/images/${path.split("/").map(encodeURIComponent).join("/")}`;

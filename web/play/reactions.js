@@ -1,0 +1,123 @@
+// The game replicates state, not events. This finds the shots, hits and deaths
+// by comparing each frame with the last, and gives each its flourish.
+import { BOSS_SIZE, MUZZLE } from "./figures.js";
+import { along, flown } from "./frame.js";
+import { GOLD, HOSTILE, TEAL } from "./shapes.js";
+import { Sparks } from "./sparks.js";
+
+/** @typedef {import("./frame.js").Frame} Frame */
+
+const FLASH_SECONDS = 0.14;
+const DOOR_SECONDS = 0.45;
+/** Frames further apart than this, as after a hidden tab, differ in too much to act out. */
+const MAX_GAP_TICKS = 30;
+
+/**
+ * Visits every object of either list, with its twin in the other if there is one.
+ * @template {{ id: number }} T
+ * @param {T[]} before
+ * @param {T[]} after
+ * @param {{ born?: (now: T) => void, kept?: (was: T, now: T) => void, gone?: (was: T) => void }} on
+ */
+function compare(before, after, on) {
+  const unmatched = new Map(before.map((object) => [object.id, object]));
+  for (const now of after) {
+    const was = unmatched.get(now.id);
+    unmatched.delete(now.id);
+    if (was) on.kept?.(was, now);
+    else on.born?.(now);
+  }
+  for (const was of unmatched.values()) on.gone?.(was);
+}
+
+export class Reactions {
+  sparks = new Sparks();
+  /** How red the screen's edges are, from 0 to 1. */
+  pain = 0;
+
+  /** @type {Frame | null} */
+  #last = null;
+  /** @type {Map<number, number>} By object, from 1 down to 0. */
+  #flashes = new Map();
+  /** @type {Map<number, number>} By door, from 0 for shut to 1. */
+  #slides = new Map();
+
+  /**
+   * @param {import("./camera.js").Camera} camera
+   * @param {(player: number) => string} colourOf
+   */
+  constructor(camera, colourOf) {
+    this.camera = camera;
+    this.colourOf = colourOf;
+  }
+
+  /** @param {{ id: number }} object */
+  flash(object) {
+    return this.#flashes.get(object.id) ?? 0;
+  }
+
+  /** @param {import("./frame.js").Door} door */
+  slide(door) {
+    return this.#slides.get(door.id) ?? door.open;
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {number} seconds Since the last call.
+   */
+  observe(frame, seconds) {
+    this.pain = Math.max(0, this.pain - seconds * 2);
+    for (const [id, flash] of this.#flashes) {
+      if (flash > 0) this.#flashes.set(id, flash - seconds / FLASH_SECONDS);
+      else this.#flashes.delete(id);
+    }
+    this.#slides = new Map(frame.door.map((door) => {
+      const slide = this.slide(door) + ((door.open ? 1 : -1) * seconds) / DOOR_SECONDS;
+      return [door.id, Math.max(0, Math.min(1, slide))];
+    }));
+
+    const last = this.#last;
+    this.#last = frame;
+    if (!last || last === frame || Math.abs(frame.tick - last.tick) > MAX_GAP_TICKS) return;
+    compare(last.avatar, frame.avatar, {
+      born: (now) => this.sparks.wave(now, this.colourOf(now.player), 1.4),
+      kept: (was, now) => this.#avatarChanged(was, now, now === frame.me),
+    });
+    compare(last.unit, frame.unit, {
+      born: (now) => this.sparks.wave(now, HOSTILE, now.size * 3),
+      kept: (was, now) => now.health < was.health && this.#flashes.set(now.id, 1),
+      gone: (was) => this.#explode(was),
+    });
+    compare(last.bolt, frame.bolt, { gone: (was) => this.sparks.burst(along(was, was.direction, flown(was, last.tick)), HOSTILE, 4, 0.5) });
+    compare(last.switch, frame.switch, { kept: (was, now) => now.on > was.on && this.sparks.wave(now, GOLD, 2) });
+    compare(last.flag, frame.flag, { kept: (was, now) => now.captured > was.captured && this.sparks.burst(now, GOLD, 40, 4) });
+  }
+
+  /** @type {(was: import("./frame.js").Avatar, now: import("./frame.js").Avatar, mine: boolean) => void} */
+  #avatarChanged(was, now, mine) {
+    const colour = this.colourOf(now.player);
+    if (now.shots > was.shots) {
+      const end = along(now, now.aim, Math.max(now.shot_length, MUZZLE));
+      this.sparks.tracer(along(now, now.aim, MUZZLE), end, colour);
+      this.sparks.burst(end, now.shot_hit ? GOLD : TEAL, now.shot_hit ? 6 : 3, now.shot_hit ? 0.9 : 0.45);
+    }
+    if (now.health < was.health) {
+      this.#flashes.set(now.id, 1);
+      if (mine) {
+        this.pain = 1;
+        this.camera.shake(0.12);
+      }
+    }
+    if (now.dead > was.dead) this.sparks.burst(now, colour, 26, 2.2);
+    if (now.dead !== was.dead || now.warps !== was.warps) this.sparks.wave(now, colour, 1.6);
+  }
+
+  /** @param {import("./frame.js").Unit} unit */
+  #explode(unit) {
+    const boss = unit.size >= BOSS_SIZE;
+    this.sparks.wave(unit, GOLD, unit.size * (boss ? 7 : 3));
+    this.sparks.burst(unit, HOSTILE, boss ? 60 : 12, unit.size * 5);
+    this.sparks.burst(unit, GOLD, boss ? 60 : 10, unit.size * 4);
+    this.camera.shake(boss ? 0.5 : 0.05);
+  }
+}

@@ -1,0 +1,11 @@
+// Package web holds the pages that a node serves: ES modules with no build step.
+//
+// It imports only the standard library.
+package web
+
+import "embed"
+
+// Files holds the game page, under play/.
+//
+//go:embed play
+var Files embed.FS
