@@ -169,7 +169,7 @@ func (c *Core) Stats() Stats {
 }
 
 func (c *Core) setTime(now time.Time) {
-	if now != c.now { //nolint:staticcheck // Only a shortcut past Sub, for a run of calls at one instant.
+	if now != c.now { // only a shortcut past Sub, for a run of calls at one instant
 		c.now, c.clock = now, now.Sub(c.origin)
 	}
 }

@@ -203,25 +203,26 @@ func TestDamageSpoilsOnlyItsOwnClaims(t *testing.T) {
 }
 
 // BenchmarkClaimAnHour claims a journal of 7,200 records, written in step with
-// those of 20,000 actors, when its lane's tail is at its longest. To save 4 GB,
-// only the 1,250 actors in that lane write: a claim reads no other lane's rows.
+// those of 20,000 actors, when the tails are at their longest. To save 4 GB,
+// only the 1,250 actors in its lane write the part that is already in chunks.
 func BenchmarkClaimAnHour(b *testing.B) {
-	const actors, records, perCommit = 20_000, 7_200, 800 / laneCount
+	const actors, records, perCommit = 20_000, 7_200, 800
 	s := open(b, b.TempDir())
-	var writes []*dispatch.Write
+	var all, lane []*dispatch.Write
 	for i, c := range claimAll(b, s, actors) {
+		all = append(all, write(c, strings.Repeat("x", 30)))
 		if i%laneCount == 0 {
-			writes = append(writes, write(c, strings.Repeat("x", 30)))
+			lane = append(lane, all[i])
 		}
 	}
-	inTail := maxTailBytes / 35 / len(writes)
+	inTail := maxTailBytes / 35 / len(lane)
 	for range records - inTail {
-		commit(b, s, writes...)
+		commit(b, s, lane...)
 		check(b, s.Compact(b.Context()))
 	}
 	compactAll(b, s)
 	for range inTail {
-		for some := range slices.Chunk(writes, perCommit) {
+		for some := range slices.Chunk(all, perCommit) {
 			commit(b, s, some...)
 		}
 	}
