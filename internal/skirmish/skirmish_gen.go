@@ -148,9 +148,10 @@ component globals {
     dice: int(-9223372036854775808..9223372036854775807)
 }
 
-// The replica ID of an object.
-component serial {
+// What every entity has: its replica ID, and the sensor that it belongs to, if any.
+component tag {
     id: id
+    sensor: id
 }
 
 // The host's part of an avatar.
@@ -182,21 +183,24 @@ component brain {
     hunting: bool
     hunt_x: int(-65536..65536)
     hunt_y: int(-65536..65536)
+    // The goal of its squad, once it has been there.
+    reached: place
     // Which way it circles its target.
     clockwise: bool
     // Ticks until it fires.
-    reload: int(0..2047)
+    reload: int(0..4095)
     // How many times it has fired.
     volleys: count
-    // Its latest moves, oldest first, for judging a shot by what its player saw.
+    // Its latest moves, by tick modulo 16, for judging a shot by what its player saw.
     // Each is two signed bytes, x above y, in 64ths of a metre.
-    trail: [15]int(0..65535)
+    trail: [16]int(0..65535)
 }
 
 // A squad sensor.
 component squad {
-    sensor: id
     generation: count
+    // It has been placed at some time.
+    placed: bool
     breed: int(0..255)
     count: int(1..64) = 1
     place: place
@@ -208,7 +212,6 @@ component squad {
 
 // A health sensor.
 component health_floor {
-    sensor: id
     squad: id
     minimum: fixed(0..1, 1/65536)
 }
@@ -253,15 +256,15 @@ type Globals struct {
 
 var _ [16]byte = [unsafe.Sizeof(Globals{})]byte{}
 
-// Serial is the component serial.
+// Tag is the component tag.
 //
-// The replica ID of an object.
-type Serial struct {
-	ID uint32
-	_  [4]byte
+// What every entity has: its replica ID, and the sensor that it belongs to, if any.
+type Tag struct {
+	ID     uint32
+	Sensor uint32
 }
 
-var _ [8]byte = [unsafe.Sizeof(Serial{})]byte{}
+var _ [8]byte = [unsafe.Sizeof(Tag{})]byte{}
 
 // Life is the component life.
 //
@@ -301,17 +304,18 @@ type Brain struct {
 	_       [3]byte
 	HuntX   int32
 	HuntY   int32
+	// The goal of its squad, once it has been there.
+	Reached schema.Place
 	// Which way it circles its target.
 	Clockwise bool
-	_         [3]byte
+	_         [1]byte
 	// Ticks until it fires.
 	Reload int32
 	// How many times it has fired.
 	Volleys uint32
-	// Its latest moves, oldest first, for judging a shot by what its player saw.
+	// Its latest moves, by tick modulo 16, for judging a shot by what its player saw.
 	// Each is two signed bytes, x above y, in 64ths of a metre.
-	Trail Int32List15
-	_     [4]byte
+	Trail Int32List16
 }
 
 var _ [136]byte = [unsafe.Sizeof(Brain{})]byte{}
@@ -320,12 +324,14 @@ var _ [136]byte = [unsafe.Sizeof(Brain{})]byte{}
 //
 // A squad sensor.
 type Squad struct {
-	Sensor     uint32
 	Generation uint32
-	Breed      int32
-	Count      int32
-	Place      schema.Place
-	Goal       schema.Place
+	// It has been placed at some time.
+	Placed bool
+	_      [3]byte
+	Breed  int32
+	Count  int32
+	Place  schema.Place
+	Goal   schema.Place
 	// Living units for which the world has no room yet, and the sum of their health.
 	Waiting       int32
 	WaitingHealth fixed.Num
@@ -337,8 +343,8 @@ var _ [32]byte = [unsafe.Sizeof(Squad{})]byte{}
 //
 // A health sensor.
 type HealthFloor struct {
-	Sensor  uint32
 	Squad   uint32
+	_       [4]byte
 	Minimum fixed.Num
 }
 
@@ -544,24 +550,24 @@ type Controls struct {
 
 var _ [24]byte = [unsafe.Sizeof(Controls{})]byte{}
 
-// Int32List15 is a list of up to 15 items. Unused items are kept zero, so equal lists have equal bytes.
-type Int32List15 struct {
+// Int32List16 is a list of up to 16 items. Unused items are kept zero, so equal lists have equal bytes.
+type Int32List16 struct {
 	n     uint16
 	_     [2]byte
-	items [15]int32
+	items [16]int32
 }
 
 // Len returns the number of items.
-func (l *Int32List15) Len() int { return int(l.n) }
+func (l *Int32List16) Len() int { return int(l.n) }
 
 // Slice returns the items, in the list's own memory.
-func (l *Int32List15) Slice() []int32 { return l.items[:l.n:l.n] }
+func (l *Int32List16) Slice() []int32 { return l.items[:l.n:l.n] }
 
 // Contains reports whether v is in the list.
-func (l *Int32List15) Contains(v int32) bool { return slices.Contains(l.Slice(), v) }
+func (l *Int32List16) Contains(v int32) bool { return slices.Contains(l.Slice(), v) }
 
 // Append adds v at the end, or returns false if the list is full.
-func (l *Int32List15) Append(v int32) bool {
+func (l *Int32List16) Append(v int32) bool {
 	if int(l.n) == len(l.items) {
 		return false
 	}
@@ -571,7 +577,7 @@ func (l *Int32List15) Append(v int32) bool {
 }
 
 // Remove takes out the first v, keeping the order, or returns false if there is none.
-func (l *Int32List15) Remove(v int32) bool {
+func (l *Int32List16) Remove(v int32) bool {
 	i := slices.Index(l.Slice(), v)
 	if i < 0 {
 		return false
@@ -581,7 +587,7 @@ func (l *Int32List15) Remove(v int32) bool {
 }
 
 // Clear empties the list.
-func (l *Int32List15) Clear() { *l = Int32List15{} }
+func (l *Int32List16) Clear() { *l = Int32List16{} }
 
 // PlayerList16 is a list of up to 16 items. Unused items are kept zero, so equal lists have equal bytes.
 type PlayerList16 struct {

@@ -1,0 +1,117 @@
+package skirmish
+
+import "github.com/orrery/orrery/fixed"
+
+const (
+	fightFar   = 9 * fixed.One // a bot closes to this distance from a unit
+	fightNear  = 4 * fixed.One // and backs away within this
+	company    = 3 * fixed.One // how near it keeps to those that it follows
+	chaseSlack = 2 * fixed.One // how far they move before it finds a new route
+	weaveOdds  = 12            // one plan in so many reverses its circling
+)
+
+// pursue returns the next straight leg toward the goal.
+func (b *bot) pursue(s *scene) vec {
+	me, place := s.me.pos(), b.ground.place(s.goal.Place)
+	switch kind := s.goal.Kind; {
+	case s.quarry != nil:
+		if s.target != nil && within(me, s.target.pos(), fightFar) && (!s.target.Shielded || s.target == s.quarry) {
+			return b.weave(s)
+		}
+		return b.follow(me, s.quarry.pos())
+	case s.flag != nil:
+		return b.runFlag(s)
+	case place == nil:
+		return b.accompany(s)
+	case kind == "switch":
+		b.use = within(me, stand(place), switchReach)
+		return b.approach(s, stand(place), fixed.One)
+	case kind == "zone":
+		if spot := stand(place).Add(b.stance); contains(place, me) && contains(place, spot) && b.ground.passes(stand(place), spot) {
+			return b.walk(me, spot)
+		}
+	case kind == "squad" || kind == "health":
+		return b.approach(s, stand(place), fightNear)
+	case kind == "door" && within(me, stand(place), switchReach) && b.ground.solid(cellAt(stand(place))):
+		return vec{}
+	}
+	return b.walk(me, stand(place))
+}
+
+func (b *bot) runFlag(s *scene) vec {
+	switch me := s.me.pos(); {
+	case s.flag.Captured:
+		return b.accompany(s)
+	case s.flag.Carrier == s.me.Player:
+		return b.walk(me, b.ground.standAt(s.flag.Goal))
+	case s.flag.Carrier == 0:
+		return b.walk(me, s.flag.pos())
+	}
+	return b.approach(s, s.flag.pos(), company)
+}
+
+func (b *bot) accompany(s *scene) vec {
+	if s.mate != nil {
+		return b.approach(s, s.mate.pos(), company)
+	}
+	return b.weave(s)
+}
+
+// approach walks until a point is near and in sight, and then holds about there.
+func (b *bot) approach(s *scene, to vec, near fixed.Num) vec {
+	me := s.me.pos()
+	switch {
+	case !within(me, to, near) || !b.ground.sees(me, to):
+		return b.follow(me, to)
+	case near >= company:
+		return b.weave(s)
+	}
+	return vec{}
+}
+
+// follow walks toward something that may be moving. Each new destination costs a search, so it lets that lag.
+func (b *bot) follow(me, to vec) vec {
+	if !within(b.chase, to, chaseSlack) || within(me, b.chase, 2*chaseSlack) {
+		b.chase = to
+	}
+	return b.walk(me, b.chase)
+}
+
+// walk heads for a point or, if it is shut off, for the door that is in the way.
+func (b *bot) walk(me, to vec) vec {
+	if leg, ok := b.ground.route(me, to, maxRoute); ok {
+		return leg
+	}
+	if b.plain == nil {
+		b.plain = newGround(b.ground.level)
+		b.plain.keepFlows(2)
+	}
+	if leg, ok := b.plain.route(me, to, maxRoute); ok {
+		return leg
+	}
+	return to.Sub(me)
+}
+
+// weave circles the target, if there is one, without losing sight of it.
+func (b *bot) weave(s *scene) vec {
+	if s.target == nil {
+		return vec{}
+	}
+	me := s.me.pos()
+	forward := s.target.pos().Sub(me).Unit()
+	b.clockwise = b.clockwise != (b.dice.IntN(weaveOdds) == 0)
+	for range 2 {
+		leg := forward.Perp()
+		if b.clockwise {
+			leg = leg.Neg()
+		}
+		if within(me, s.target.pos(), fightNear) {
+			leg = leg.Sub(forward)
+		}
+		if leg = leg.Scale(fixed.One * 5 / 8); b.ground.passes(me, me.Add(leg)) && b.ground.sees(me.Add(leg), s.target.pos()) {
+			return leg
+		}
+		b.clockwise = !b.clockwise
+	}
+	return vec{}
+}

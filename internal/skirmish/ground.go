@@ -1,0 +1,194 @@
+package skirmish
+
+import (
+	"slices"
+
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/level"
+	"github.com/orrery/orrery/replica"
+	"github.com/orrery/orrery/schema"
+)
+
+// A cell is one square metre of a level.
+type cell struct{ x, y int }
+
+func cellAt(p vec) cell { return cell{p.X.Floor(), p.Y.Floor()} }
+
+func (c cell) centre() vec {
+	return xy(fixed.Num(c.x)*fixed.One+fixed.Half, fixed.Num(c.y)*fixed.One+fixed.Half)
+}
+
+// What stands in a cell.
+const (
+	wall = 1 << iota
+	closedDoor
+)
+
+// openField is the side of the bare floor that serves for a level with no map.
+const openField = 256
+
+// A ground is a level with some of its doors closed. Its answers depend on
+// those two things alone, however much it has remembered.
+type ground struct {
+	level *level.Level
+	spawn vec
+
+	// The cells have a border of wall, so every floor cell has four neighbours.
+	origin        cell
+	width, height int
+	cells         []uint8
+
+	closed, scratch []schema.Place
+	footprints      map[schema.Place][]cell
+	flows           []flow // the most recently used first
+}
+
+func newGround(l *level.Level) *ground {
+	g := &ground{
+		level: l, footprints: map[schema.Place][]cell{},
+		closed: make([]schema.Place, 0, MaxSensors), scratch: make([]schema.Place, 0, MaxSensors),
+	}
+	if spawn := g.place(schema.Place(l.Spawn + 1)); spawn != nil {
+		g.spawn = stand(spawn)
+	}
+	grid := l.Grid
+	if grid == nil {
+		edge := func(n fixed.Num) int {
+			return min(max(n.Floor()-openField/2, -level.MaxCoordinate), level.MaxCoordinate-openField)
+		}
+		grid = level.NewGrid(edge(g.spawn.X), edge(g.spawn.Y), openField, openField)
+	}
+	g.spawn, _ = grid.NearestFloor(g.spawn)
+	g.origin, g.width, g.height = cell{grid.X - 1, grid.Y - 1}, grid.Width+2, grid.Height+2
+	g.cells = make([]uint8, g.width*g.height)
+	for y := range g.height {
+		for x := range g.width {
+			if grid.Solid(g.origin.x+x, g.origin.y+y) {
+				g.cells[y*g.width+x] = wall
+			}
+		}
+	}
+	return g
+}
+
+// index returns where a cell is in g.cells. Any outside share a corner of the border.
+func (g *ground) index(c cell) int {
+	x, y := c.x-g.origin.x, c.y-g.origin.y
+	if uint(x) >= uint(g.width) || uint(y) >= uint(g.height) {
+		return 0
+	}
+	return y*g.width + x
+}
+
+func (g *ground) solid(c cell) bool { return g.cells[g.index(c)] != 0 }
+
+// place returns nil for nowhere, and for a number that the level does not have.
+func (g *ground) place(p schema.Place) *level.Place {
+	if p == 0 || int(p) > len(g.level.Places) {
+		return nil
+	}
+	return &g.level.Places[p-1]
+}
+
+// standAt returns where to stand at a place, or the spawn if there is no such place.
+func (g *ground) standAt(p schema.Place) vec {
+	if place := g.place(p); place != nil {
+		return stand(place)
+	}
+	return g.spawn
+}
+
+func stand(p *level.Place) vec { return p.Stand.XY() }
+
+func contains(place *level.Place, p vec) bool {
+	return place != nil && place.Contains(fixed.Vec3{X: p.X, Y: p.Y, Z: place.Stand.Z})
+}
+
+// close shuts the doors at these places, and opens all others.
+func (g *ground) close(places []schema.Place) {
+	if slices.Equal(places, g.closed) {
+		return
+	}
+	for _, p := range g.closed {
+		for _, c := range g.footprint(p) {
+			g.cells[g.index(c)] &^= closedDoor
+		}
+	}
+	g.closed = append(g.closed[:0], places...)
+	for _, p := range g.closed {
+		for _, c := range g.footprint(p) {
+			g.cells[g.index(c)] |= closedDoor
+		}
+	}
+	for i := range g.flows {
+		g.flows[i].forget()
+	}
+}
+
+// follow sets the doors as a station's duplicas show them.
+func (g *ground) follow(duplicas *replica.World) {
+	closed := g.scratch[:0]
+	for o := range duplicas.All() {
+		if o.Class.Index == ClassDoor {
+			if door := schema.View[Door](o.Record); !door.Open {
+				closed = append(closed, door.Place)
+			}
+		}
+	}
+	g.close(closed)
+}
+
+// floodRadius is how far from its start a flood goes, in cells along an axis.
+const floodRadius = 16
+
+// A step is what a flood is to do after visiting a cell.
+type step uint8
+
+const (
+	goOn step = iota
+	turnBack
+	stop
+)
+
+// flood visits the cells around start, by rising length of walk.
+func (g *ground) flood(start cell, visit func(cell) step) {
+	const side = 2*floodRadius + 1
+	var (
+		seen  [side][side]bool
+		queue [side * side][2]uint8
+	)
+	queue[0], seen[floodRadius][floodRadius] = [2]uint8{floodRadius, floodRadius}, true
+	for head, tail := 0, 1; head < tail; head++ {
+		x, y := queue[head][0], queue[head][1]
+		switch visit(cell{start.x + int(x) - floodRadius, start.y + int(y) - floodRadius}) {
+		case stop:
+			return
+		case goOn:
+			for _, n := range [...][2]uint8{{x + 1, y}, {x - 1, y}, {x, y + 1}, {x, y - 1}} {
+				if n[0] < side && n[1] < side && !seen[n[0]][n[1]] {
+					queue[tail], seen[n[0]][n[1]] = n, true
+					tail++
+				}
+			}
+		}
+	}
+}
+
+// settle returns where a body that is put at p comes to stand. It leaves a
+// closed door by the nearest side, and never through a wall.
+func (g *ground) settle(p vec) vec {
+	if !g.solid(cellAt(p)) {
+		return g.slide(p, vec{}, avatarRadius)
+	}
+	best, least := g.spawn, fixed.Max
+	g.flood(cellAt(p), func(c cell) step {
+		switch what := g.cells[g.index(c)]; {
+		case what == closedDoor || c == cellAt(p):
+			return goOn
+		case what == 0 && c.centre().Dist(p) < least:
+			best, least = c.centre(), c.centre().Dist(p)
+		}
+		return turnBack
+	})
+	return best
+}

@@ -1,0 +1,38 @@
+package skirmish
+
+import (
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/sensor"
+)
+
+func applySquad(w *world, s *sensor.Sensor, auth *sensor.SquadAuth, sense *sensor.SquadSense) {
+	squad, _ := squads.ensure(w.frame, s.ID)
+	if squad == nil {
+		return
+	}
+	if squad.Generation != s.Generation {
+		*squad = Squad{Generation: s.Generation, Placed: true}
+	}
+	squad.Breed, squad.Count = w.breedNamed(auth.Unit.String()), auth.Count
+	squad.Place, squad.Goal = s.Place, auth.Goal
+	squad.Placed = squad.Placed || sense.Alive > 0
+
+	for row := units.Len(w.frame) - 1; row >= 0; row-- {
+		if u := &units.Rows(w.frame)[row]; sensor.ID(u.Squad) == s.ID && u.Generation != s.Generation {
+			units.Remove(w.frame, row)
+		}
+	}
+	alive, _ := w.muster(s.ID, squad)
+	for ; alive > sense.Alive; alive-- {
+		w.dismiss(s.ID, squad)
+	}
+	squad.Waiting += sense.Alive - alive
+	squad.WaitingHealth += fixed.Int(int(sense.Alive - alive))
+	w.deploy(s.ID, squad)
+}
+
+func readSquad(w *world, s *sensor.Sensor, sense *sensor.SquadSense) {
+	if squad, _ := squads.find(w.frame, s.ID); squad != nil {
+		sense.Alive, _ = w.muster(s.ID, squad)
+	}
+}

@@ -1,0 +1,45 @@
+package skirmish
+
+import "github.com/orrery/orrery/sensor"
+
+func applyTeam(w *world, s *sensor.Sensor, auth *sensor.TeamAuth, sense *sensor.TeamSense) {
+	known, _ := teams.find(w.frame, s.ID)
+	team, row := teams.ensure(w.frame, s.ID)
+	if team == nil {
+		return
+	}
+	// Players are seated before a world first hears of their rally point.
+	rallied := int32(auth.Rallies-team.Rallies) > 0 || known == nil && auth.Rally != 0
+	*team = Team{Sensor: uint32(s.ID), Rallies: auth.Rallies, Respawning: auth.Respawning, Rally: auth.Rally}
+	lost := &casualties.Rows(w.frame)[row]
+	setPlayers(&lost.Dead, sense.Dead.Slice())
+	setPlayers(&lost.Fallen, sense.Fallen.Slice())
+	lost.Deaths = sense.Deaths
+
+	for row := range avatars.Len(w.frame) {
+		a, life := &avatars.Rows(w.frame)[row], &lives.Rows(w.frame)[row]
+		if own, _ := w.teamOf(a); own != team {
+			continue
+		}
+		// A rally from before the world began does not fetch those who have just walked in.
+		gathered := rallied && (known != nil || life.Entry == 0)
+		if gathered {
+			w.rally(a, team)
+		}
+		switch dead := lost.Dead.Contains(a.Player); {
+		case dead && !a.Dead:
+			life.fell(a)
+		case !dead && (a.Dead || gathered):
+			life.revive(a)
+		}
+	}
+}
+
+func readTeam(w *world, s *sensor.Sensor, sense *sensor.TeamSense) {
+	if team, row := teams.find(w.frame, s.ID); team != nil {
+		lost := &casualties.Rows(w.frame)[row]
+		setPlayers(&sense.Dead, lost.Dead.Slice())
+		setPlayers(&sense.Fallen, lost.Fallen.Slice())
+		sense.Deaths = lost.Deaths
+	}
+}

@@ -1,0 +1,122 @@
+package skirmish
+
+import (
+	"slices"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/level"
+	"github.com/orrery/orrery/schema"
+)
+
+// elbowRoom is how far from others a body is put, where there is the space.
+const elbowRoom = fixed.One * 3 / 4
+
+func (w *world) Seat(seats []client.Seat) {
+	w.wake()
+	for row := avatars.Len(w.frame) - 1; row >= 0; row-- {
+		a := &avatars.Rows(w.frame)[row]
+		i := slices.IndexFunc(seats, func(s client.Seat) bool { return s.Player == a.Player })
+		if i < 0 || w.avatarOf(a.Player) != a {
+			avatars.Remove(w.frame, row)
+			continue
+		}
+		a.Team, a.Away = int32(seats[i].Team), seats[i].Away
+		lives.Rows(w.frame)[row].Entry = seats[i].Entry
+	}
+	for _, seat := range seats {
+		if seat.Player != 0 && w.avatarOf(seat.Player) == nil {
+			w.arrive(seat)
+		}
+	}
+}
+
+func (w *world) arrive(seat client.Seat) {
+	a, row := avatars.add(w.frame, 0)
+	if a == nil {
+		return
+	}
+	life := &lives.Rows(w.frame)[row]
+	a.Player, a.Team, a.Away = seat.Player, int32(seat.Team), seat.Away
+	life.Entry, life.Grace = seat.Entry, graceTicks
+	team, lost := w.teamOf(a)
+	if lost != nil && lost.Dead.Contains(a.Player) {
+		life.fell(a)
+	}
+	if entry := w.ground.place(seat.Entry); entry != nil {
+		if at, ok := w.roomNear(stand(entry), a, func(p vec) bool { return w.clearOfExits(entry, p) }); ok {
+			a.warp(at)
+			return
+		}
+	}
+	w.rally(a, team)
+}
+
+// rally puts an avatar in its team's rally point, or else at the level's spawn. The team may be nil.
+func (w *world) rally(a *Avatar, team *Team) {
+	at, fits := w.ground.spawn, func(p vec) bool { return w.clearOfExits(nil, p) }
+	if team != nil {
+		if point := w.ground.place(team.Rally); point != nil {
+			at, fits = stand(point), func(p vec) bool { return contains(point, p) }
+		}
+	}
+	at, _ = w.roomNear(at, a, fits)
+	a.warp(at)
+}
+
+// clearOfExits reports whether an avatar at p would touch neither entry nor any exit.
+func (w *world) clearOfExits(entry *level.Place, p vec) bool {
+	touches := func(place *level.Place) bool {
+		const r = avatarRadius
+		return slices.ContainsFunc([]vec{{}, xy(r, 0), xy(-r, 0), xy(0, r), xy(0, -r)}, func(d vec) bool {
+			return contains(place, p.Add(d))
+		})
+	}
+	return (entry == nil || !touches(entry)) && !slices.ContainsFunc(w.level.Exits, func(e level.Exit) bool {
+		return touches(w.ground.place(schema.Place(e.Place + 1)))
+	})
+}
+
+// roomNear returns the spot that fits and is the shortest walk from at: an
+// empty one if it can. If none fits it returns false, and the floor nearest at.
+// self, which may be nil, is not in the way.
+func (w *world) roomNear(at vec, self *Avatar, fits func(vec) bool) (spot vec, ok bool) {
+	at = w.ground.settle(at)
+	spot = at
+	w.ground.flood(cellAt(at), func(c cell) step {
+		if w.ground.solid(c) {
+			return turnBack
+		}
+		p := c.centre()
+		if c == cellAt(at) {
+			p = at
+		}
+		if !fits(p) {
+			return goOn
+		}
+		vacant := w.vacant(p, self)
+		if vacant || !ok {
+			spot, ok = p, true
+		}
+		if vacant {
+			return stop
+		}
+		return goOn
+	})
+	return spot, ok
+}
+
+func (w *world) vacant(p vec, self *Avatar) bool {
+	players, enemies := avatars.Rows(w.frame), units.Rows(w.frame)
+	for row := range players {
+		if a := &players[row]; a != self && within(a.pos(), p, elbowRoom) {
+			return false
+		}
+	}
+	for row := range enemies {
+		if u := &enemies[row]; within(u.pos(), p, max(elbowRoom, u.Size*3/2)) {
+			return false
+		}
+	}
+	return true
+}
