@@ -220,7 +220,7 @@ func TestRefusals(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{strings.Replace(whole, "orthogonal", "isometric", 1), `maps/a.tmx:2: the orientation "isometric" is not supported`},
 		{`{"orientation": "hexagonal"}`, `the orientation "hexagonal" is not supported`},
-		{whole[:strings.Index(whole, "2147")], `maps/a.tmx:13: layer "Walls": this is not valid XML: the file is cut short`},
+		{strings.Split(whole, "2147")[0], `maps/a.tmx:13: layer "Walls": this is not valid XML: the file is cut short`},
 		{"", "not a Tiled map"},
 		{"<!-- -->", "holds no element"},
 		{"<tileset/>", `this is a "tileset", where a Tiled map is needed`},
