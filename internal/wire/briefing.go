@@ -13,9 +13,6 @@ type Briefing struct {
 	Cues []Cue
 }
 
-// Millis is a length of time, in milliseconds.
-type Millis uint64
-
 // Objective is what a fireteam should do next. Text is empty when there is nothing.
 type Objective struct {
 	Text string

@@ -7,7 +7,9 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
+	"time"
 
 	"github.com/orrery/orrery/transport"
 )
@@ -28,6 +30,17 @@ const (
 	MaxItems   = 1024    // kinds of item in an inventory
 	MaxCues    = 16      // lines of dialogue and effects in a briefing
 )
+
+// Millis is a length of time, in milliseconds.
+type Millis uint64
+
+// MillisOf rounds a duration down. A negative one becomes zero.
+func MillisOf(d time.Duration) Millis { return Millis(max(d, 0) / time.Millisecond) }
+
+// Duration returns the time, or the longest Duration that can stand for it.
+func (m Millis) Duration() time.Duration {
+	return time.Duration(min(m, math.MaxInt64/Millis(time.Millisecond))) * time.Millisecond
+}
 
 // Message is anything that can be sent on a link.
 type Message interface {

@@ -1,0 +1,214 @@
+package client
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/orrery/orrery/internal/snapshot"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/replica"
+	"github.com/orrery/orrery/schema"
+)
+
+// repeatAttend is how often a station asks again for a roster or for auth state that it lacks.
+const repeatAttend = 500 * time.Millisecond
+
+// bubble is a station's seat in one instance, as its host or as a peer.
+type bubble struct {
+	wire.Location
+	station    *Station
+	setting    *setting
+	simulation Simulation
+
+	roster    wire.Roster
+	announced struct {
+		reign wire.Reign
+		host  schema.Player
+	}
+	attended time.Time
+	fitness  wire.Fitness // as last sent
+
+	// host is set while this station hosts, and peer while another does. Across
+	// a change of host the last reign goes on, as host or as former, until the
+	// new one has something to show.
+	host         *host
+	peer, former *peer
+
+	inputs  *snapshot.Inputs
+	packet  []byte // scratch
+	picture picture
+
+	// latest is the newest world, from whichever host, and reflects this
+	// station's inputs up to applied.
+	latest  *replica.World
+	applied uint32
+}
+
+func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, error) {
+	simulation, err := s.config.Game.NewSimulation(Bubble{Level: setting.level, Units: setting.units, Seed: uint64(where.Instance)})
+	if err != nil {
+		return nil, fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, where.Bubble, err)
+	}
+	return &bubble{
+		Location: where, station: s, setting: setting, simulation: simulation,
+		inputs:  snapshot.NewInputs(s.inputTable(), 1),
+		picture: picture{playout: snapshot.NewPlayout(TickTime)},
+	}, nil
+}
+
+// reigning reports whether the node has named this station the host.
+func (b *bubble) reigning() bool { return b.host != nil && b.host.reign == b.roster.Reign }
+
+// seat returns a player's seat, or an empty one.
+func (b *bubble) seat(player schema.Player) wire.Seat {
+	for _, seat := range b.roster.Seats {
+		if seat.Player == player {
+			return seat
+		}
+	}
+	return wire.Seat{}
+}
+
+// accompanied reports whether any other station is here.
+func (b *bubble) accompanied() bool {
+	for _, seat := range b.roster.Seats {
+		if seat.Player != b.station.player && seat.Station != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *bubble) expectsNews() bool { return b.accompanied() || b.reigning() && b.host.unacknowledged() }
+
+// advance runs the ticks that are due.
+func (b *bubble) advance(now time.Time, due int) {
+	s := b.station
+	if bot := s.config.Bot; bot != nil {
+		if view := s.Draw(now); view != nil {
+			bot.Play(view, s.input)
+		}
+	}
+	ticks := min(due, maxCatchUp)
+	for range ticks {
+		b.inputs.Add(s.input, b.picture.seen)
+	}
+	if b.host != nil {
+		b.host.advance(now, ticks, due-ticks)
+	}
+	if b.former != nil {
+		b.former.sendInputs(now)
+	}
+	if b.peer != nil {
+		b.peer.sendInputs(now)
+		b.peer.watch(now)
+	}
+	b.predict(now)
+
+	wait := keepalive
+	if b.roster.Serial == 0 || b.reigning() && b.host.lacksAuth() {
+		wait = repeatAttend
+	}
+	if fitness := b.measure(); now.Sub(b.attended) >= wait || !sameFitness(fitness, b.fitness) {
+		b.attend(now)
+	}
+}
+
+func (b *bubble) measure() wire.Fitness {
+	s := b.station
+	return wire.Fitness{
+		Hidden:    s.hidden,
+		Leaving:   s.commands.retiring || !s.commands.leaving.IsZero(),
+		Current:   b.latest != nil && (b.peer == nil || b.peer.mirror.Complete() || b.fitness.Current),
+		RoundTrip: wire.MillisOf(s.link.roundTrip),
+	}
+}
+
+// sameFitness ignores the round trip, which can wait for the next keepalive.
+func sameFitness(a, b wire.Fitness) bool {
+	a.RoundTrip = b.RoundTrip
+	return a == b
+}
+
+func (b *bubble) attend(now time.Time) {
+	b.attended, b.fitness = now, b.measure()
+	m := &wire.Attend{Instance: b.Instance, Fitness: b.fitness, Roster: b.roster.Serial}
+	if b.reigning() {
+		m.Reign, m.Held = b.host.reign, b.host.held()
+	}
+	b.station.link.send(m)
+}
+
+// resume carries on over a new link. The silence on the old one was not the host's fault.
+func (b *bubble) resume(now time.Time) {
+	b.roster.Serial = 0
+	b.attend(now)
+	if b.peer != nil {
+		b.peer.excuse(now)
+	}
+}
+
+func (b *bubble) setRoster(now time.Time, roster *wire.Roster) {
+	if roster.Reign < b.roster.Reign {
+		return
+	}
+	changed := roster.Reign != b.roster.Reign || roster.Host != b.roster.Host
+	b.roster = *roster
+	if changed {
+		b.changeHost(now)
+	}
+	if b.reigning() {
+		b.host.seat()
+	}
+}
+
+// announce tells the game of a reign, once its host has begun it. By then the
+// mission knows too, since a host begins on the mission's word.
+func (b *bubble) announce(graceful bool) {
+	first := b.announced.reign == 0
+	b.announced.reign, b.announced.host = b.roster.Reign, b.roster.Host
+	if !first {
+		b.station.emit(HostChanged{Host: b.roster.Host, Graceful: graceful})
+	}
+}
+
+func (b *bubble) receiveAuth(now time.Time, m *wire.Auth) {
+	if !b.reigning() || m.Reign != b.host.reign {
+		return
+	}
+	if err := b.host.receiveAuth(now, m); err != nil {
+		b.station.stop(fmt.Errorf("%w: %w", ErrIncompatible, err))
+	}
+}
+
+// fromPeer handles a packet from another station. One that is malformed, or of
+// no reign that this station follows, is dropped like one that was lost.
+func (b *bubble) fromPeer(now time.Time, from schema.Player, data []byte) {
+	kind, tag, payload, ok := wire.SplitPeer(data)
+	switch {
+	case !ok:
+	case kind == wire.PeerSnapshot && b.peer.follows(from, tag):
+		b.peer.receive(now, payload)
+	case kind == wire.PeerSnapshot && b.former.follows(from, tag):
+		b.former.receive(now, payload)
+	case b.host == nil || tag != b.host.tag:
+	case kind == wire.PeerInputs:
+		b.host.receiveInputs(now, from, payload)
+	case kind == wire.PeerHandover && from == b.roster.Giver:
+		b.host.receiveHandover(payload)
+	}
+}
+
+// begin starts a packet for another station, in the bubble's scratch space.
+func (b *bubble) begin(kind wire.PeerKind, tag wire.Tag) []byte {
+	if b.packet == nil {
+		b.packet = make([]byte, 0, wire.MaxRelayed)
+	}
+	return wire.AppendPeer(b.packet, kind, tag)
+}
+
+// show takes a host's newest world.
+func (b *bubble) show(now time.Time, world *replica.World, applied uint32) {
+	b.latest, b.applied = world, applied
+	b.picture.add(now, world)
+}

@@ -1,0 +1,130 @@
+package client
+
+import (
+	"time"
+
+	"github.com/orrery/orrery/level"
+	"github.com/orrery/orrery/replica"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/sensor"
+)
+
+// TickRate is how many times a second a host steps its simulation.
+const TickRate = 30
+
+// TickTime is the length of a tick.
+const TickTime = time.Second / TickRate
+
+// Game is what a station needs to know of a game's action.
+type Game struct {
+	// Schema declares the game's classes, its one input, and its sensor kinds.
+	Schema *schema.Schema
+
+	// NewSimulation returns an empty world for a bubble. Its error, such as a
+	// mistake in the units, is what "orrery check" prints.
+	NewSimulation func(Bubble) (Simulation, error)
+
+	// NewBot returns a player for "orrery trial" and "orrery bots". It may be nil.
+	NewBot func(seed uint64) Bot
+}
+
+// Bubble is what a simulation is made from. It is the same on every station.
+type Bubble struct {
+	Level *level.Level
+
+	// Units holds the numbers under [units.NAME] in orrery.toml.
+	Units map[string]map[string]float64
+
+	// Seed differs between instances of the bubble.
+	Seed uint64
+}
+
+// Simulation is one bubble's world. Every station has one, but only the host's
+// is stepped. Everything from outside reaches it through these methods, so the
+// same calls give the same world. It must not keep any slice that it is given.
+type Simulation interface {
+	// Seat gives an avatar to each of these players, and to no others.
+	Seat(seats []Seat)
+
+	// Step advances one tick. A seated player who is missing from inputs has
+	// sent nothing in time, and stands still.
+	Step(tick uint32, inputs []Input)
+
+	// Apply makes the world agree with a sensor, and Read sets the sensor's
+	// sense state from the world. See [sensor.Define]. The host seats its
+	// players first, and applies a sensor before those attached to it.
+	Apply(s *sensor.Sensor)
+	Read(s *sensor.Sensor)
+
+	// Keep removes from the world all that belongs to sensors other than these.
+	Keep(sensors []sensor.ID)
+
+	// Publish adds the objects that other stations see to an empty world.
+	Publish(world *replica.World)
+
+	// Adopt replaces the world with a station's duplicas, keeping their IDs,
+	// when the host has gone without handing over. They may be stale or
+	// missing: every sensor is applied next.
+	Adopt(world *replica.World)
+
+	// Save appends the whole state to dst, for Load on the next host.
+	Save(dst []byte) []byte
+	Load(state []byte) error
+
+	// Predict moves a player's avatar, a record in world, as Step would for one
+	// input. It leaves the simulation's own state alone.
+	Predict(avatar, input []byte, world *replica.World)
+}
+
+// Seat is a player's place in an instance.
+type Seat struct {
+	Player schema.Player
+	Team   sensor.Team
+
+	// Entry is the exit that the player came in by, or zero.
+	Entry schema.Place
+
+	// Away is set while the seat is held for a player who has lost the link.
+	// The avatar stays, but takes no part: it is not hurt, hunted or counted.
+	Away bool
+}
+
+// Input is one player's controls for one tick.
+type Input struct {
+	Player schema.Player
+
+	// Record is laid out by the schema's input.
+	Record []byte
+
+	// Seen is the tick that was on the player's screen, for judging a shot.
+	Seen uint32
+}
+
+// View is what a player sees at one moment.
+type View struct {
+	Player schema.Player
+	Team   sensor.Team
+	Level  *level.Level
+
+	// World has the player's own avatar predicted, and the rest interpolated,
+	// at Fraction of the way from World.Tick to the next tick.
+	World    *replica.World
+	Fraction float64
+
+	Goal Goal
+}
+
+// Goal is what the objective asks of a player in this bubble.
+type Goal struct {
+	// Kind is the target sensor's kind. It is empty if the player has only to
+	// walk to Place, or if there is no goal.
+	Kind   string
+	Sensor sensor.ID
+	Place  schema.Place
+}
+
+// Bot plays as a person would: it sees only a View.
+type Bot interface {
+	// Play sets input, a record of the schema's input, for the next tick.
+	Play(view *View, input []byte)
+}

@@ -1,0 +1,158 @@
+package client
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/sensor"
+)
+
+const (
+	// reportEvery is the least time between two reports to an activity.
+	reportEvery = 100 * time.Millisecond
+
+	// repeatReport is how long a report waits to be acknowledged.
+	repeatReport = time.Second
+)
+
+// ledger is a host's account with one activity: its sensors, what the world
+// has been told of them, and what the activity has been told in return.
+type ledger struct {
+	team    sensor.Team
+	entries []*entry // by number, from 1
+
+	// serial is the last Auth's, or zero while a full one is needed.
+	serial uint32
+
+	sequence, acked uint32
+	read, sent      time.Time
+}
+
+type entry struct {
+	sensor.Sensor
+	debt debt
+
+	// told is the sense state that the activity has, or will have once it
+	// acknowledges the report numbered carried.
+	told    []byte
+	carried uint32
+}
+
+// debt is what the world has yet to be told of a sensor.
+type debt uint8
+
+const (
+	settled   debt = iota
+	owesAuth       // the world's own sense state stands
+	owesWhole      // the world must be made to match the committed sense state too
+)
+
+// receive takes in a set of auth state.
+func (l *ledger) receive(m *wire.Auth, setting *setting) error {
+	if !m.Full && (l.serial == 0 || m.Serial != l.serial+1) {
+		l.serial = 0
+		return nil
+	}
+	l.serial, l.acked = m.Serial, max(l.acked, m.Acked)
+	for _, s := range m.Sensors {
+		if err := l.receiveSensor(s, setting); err != nil {
+			return fmt.Errorf("sensor %d from the server: %w", s.Number, err)
+		}
+	}
+	return nil
+}
+
+func (l *ledger) receiveSensor(s wire.Sensor, setting *setting) error {
+	if int(s.Number) == len(l.entries)+1 {
+		if int(s.Kind) >= len(setting.kinds) || int(s.Place) > len(setting.level.Places) {
+			return fmt.Errorf("there is no kind %d, or no place %d", s.Kind, s.Place)
+		}
+		kind := setting.kinds[s.Kind]
+		e := &entry{debt: owesWhole, told: kind.Sense.New(), Sensor: sensor.Sensor{
+			ID: sensor.NewID(l.team, s.Number), Kind: kind, Place: s.Place, Auth: kind.Auth.New(), Sense: kind.Sense.New(),
+		}}
+		if s.On != 0 {
+			e.On = sensor.NewID(l.team, s.On)
+		}
+		l.entries = append(l.entries, e)
+	}
+	e := l.entry(s.Number)
+	if e == nil {
+		return fmt.Errorf("only %d came before it", len(l.entries))
+	}
+	if err := e.Kind.Auth.Unpack(e.Auth, s.Auth); err != nil {
+		return err
+	}
+	if e.debt != owesWhole && s.Generation == e.Generation {
+		e.debt = owesAuth
+		return nil
+	}
+	e.debt, e.Generation, e.carried = owesWhole, s.Generation, 0
+	return e.Kind.Sense.Unpack(e.told, s.Sense)
+}
+
+func (l *ledger) entry(number uint16) *entry {
+	if number == 0 || int(number) > len(l.entries) {
+		return nil
+	}
+	return l.entries[number-1]
+}
+
+// inherit notes that a handed-over world already has a sensor. What has
+// happened to it since the last commit then stands, and is reported.
+func (l *ledger) inherit(applied wire.AppliedSensor) {
+	if e := l.entry(applied.ID.Number()); e != nil && e.Generation == applied.Generation {
+		e.debt = owesAuth
+	}
+}
+
+// apply tells the world what it is owed.
+func (l *ledger) apply(world Simulation) {
+	for _, e := range l.entries {
+		if e.debt == settled {
+			continue
+		}
+		copy(e.Sense, e.told)
+		if e.debt == owesAuth {
+			world.Read(&e.Sensor)
+		}
+		world.Apply(&e.Sensor)
+		e.debt = settled
+	}
+}
+
+// report reads the world, and returns the report to send now, if any.
+func (l *ledger) report(now time.Time, world Simulation) *wire.Report {
+	if l.serial == 0 || now.Sub(l.read) < reportEvery-TickTime/2 {
+		return nil
+	}
+	l.read = now
+	changed := false
+	for _, e := range l.entries {
+		if len(e.Sense) == 0 {
+			continue
+		}
+		world.Read(&e.Sensor)
+		if !bytes.Equal(e.Sense, e.told) {
+			copy(e.told, e.Sense)
+			e.carried, changed = l.sequence+1, true
+		}
+	}
+	if changed {
+		l.sequence++
+	} else if l.acked >= l.sequence || now.Sub(l.sent) < repeatReport {
+		return nil
+	}
+
+	l.sent = now
+	report := &wire.Report{Team: l.team, Sequence: l.sequence}
+	for _, e := range l.entries {
+		if e.carried > l.acked {
+			state := e.Kind.Sense.Pack(nil, e.told)
+			report.Senses = append(report.Senses, wire.Sense{Number: e.ID.Number(), Generation: e.Generation, State: state})
+		}
+	}
+	return report
+}

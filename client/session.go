@@ -1,0 +1,141 @@
+package client
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/orrery/orrery/transport"
+)
+
+// dialTimeout bounds one attempt to reach a node, with any fallback.
+const dialTimeout = 10 * time.Second
+
+// Session runs a [Station] in real time. It ticks, and dials again whenever
+// the link drops. Its methods are safe from any goroutine.
+type Session struct {
+	dial    transport.Dialer
+	ctx     context.Context
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	station *Station
+	link    transport.Link
+}
+
+// Connect starts a station. It returns at once: watch [Station.Status].
+func Connect(config Config, dial transport.Dialer) *Session {
+	s := &Session{dial: dial, station: NewStation(config)}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.running.Go(s.tick)
+	return s
+}
+
+// Do calls f with the station, which f must not keep, and the time.
+func (s *Session) Do(f func(station *Station, now time.Time)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f(s.station, time.Now())
+	s.flush()
+}
+
+// Status returns the station's status.
+func (s *Session) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.station.Status()
+}
+
+// Protocol names what carries the open link, or is empty.
+func (s *Session) Protocol() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link == nil {
+		return ""
+	}
+	return s.link.Protocol()
+}
+
+// Close ends the session. A host first takes a moment to hand over.
+func (s *Session) Close() {
+	for deadline := time.Now().Add(leaveWithin); time.Now().Before(deadline) && s.ctx.Err() == nil; time.Sleep(TickTime) {
+		var retired bool
+		s.Do(func(station *Station, _ time.Time) { retired = station.Retire() })
+		if retired {
+			break
+		}
+	}
+	s.cancel()
+	s.Do(func(*Station, time.Time) { s.hangUp() })
+	s.running.Wait()
+}
+
+func (s *Session) tick() {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-timer.C:
+			s.Do(func(station *Station, now time.Time) { timer.Reset(station.Tick(now).Sub(now)) })
+		}
+	}
+}
+
+// flush carries out the station's output.
+func (s *Session) flush() {
+	out := s.station.Output()
+	if s.link != nil {
+		for _, packet := range out.Packets {
+			_ = s.link.Send(packet) // a link that fails closes, which its reader reports
+		}
+	}
+	if out.Hangup {
+		s.hangUp()
+	}
+	if out.Dial && s.ctx.Err() == nil {
+		s.running.Go(s.connect)
+	}
+}
+
+func (s *Session) hangUp() {
+	if s.link != nil {
+		_ = s.link.Close()
+		s.link = nil
+	}
+}
+
+// connect opens a link and reads it until it closes.
+func (s *Session) connect() {
+	ctx, cancel := context.WithTimeout(s.ctx, dialTimeout)
+	link, err := s.dial(ctx)
+	cancel()
+	if err != nil {
+		s.Do((*Station).Closed)
+		return
+	}
+	s.Do(func(station *Station, now time.Time) {
+		s.link = link
+		if s.ctx.Err() != nil {
+			s.hangUp()
+			return
+		}
+		station.Opened(now)
+	})
+	for err == nil {
+		var packet transport.Packet
+		packet, err = link.Receive()
+		s.Do(func(station *Station, now time.Time) {
+			switch {
+			case s.link != link: // the station has hung up
+			case err != nil:
+				s.hangUp()
+				station.Closed(now)
+			default:
+				station.Receive(now, packet)
+			}
+		})
+	}
+}

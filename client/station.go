@@ -1,0 +1,191 @@
+// Package client is a station: one player's end of Orrery. It keeps the link to
+// a node, follows the player's fireteam, takes a seat in a bubble, and hosts the
+// bubble when it is elected.
+//
+// A [Station] is a core, with no socket, goroutine or clock. A [Session] runs
+// one over real links, and is what most games use.
+//
+// The same code runs natively and in a browser, so the package imports neither
+// net/http nor the backend. Nor does it import a simulation: a game supplies one.
+package client
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
+)
+
+// maxCatchUp is how many missed ticks a station runs after a pause. It skips any more.
+const maxCatchUp = TickRate / 2
+
+// Config describes a station.
+type Config struct {
+	Game Game
+
+	// Token is the player's, from signing in.
+	Token string
+
+	// Bot, if set, plays in place of [Station.SetInput].
+	Bot Bot
+
+	// Seed makes the station's random choices repeatable. Zero picks one. Each
+	// run of a player's game must have a different seed.
+	Seed uint64
+}
+
+// Station is one player's game as the network sees it. Its caller supplies the
+// time and carries out each [Output]. It is not safe for concurrent use.
+type Station struct {
+	config Config
+	id     wire.Station
+	rand   *rand.Rand
+
+	link     link
+	commands commands
+	settings settings
+	events   []Event
+
+	player    schema.Player
+	name      string
+	fireteam  wire.Fireteam
+	briefing  briefing
+	inventory map[string]int64
+
+	here   *bubble
+	input  []byte
+	hidden bool
+
+	nextTick time.Time
+}
+
+// Output is what a station asks of its caller.
+type Output struct {
+	// Packets are for the open link. The slice is reused by the next call.
+	Packets []transport.Packet
+
+	// Hangup asks for the link to be closed, and Dial for a new one. The caller
+	// answers a Dial with Opened or Closed.
+	Hangup, Dial bool
+}
+
+// NewStation returns a station that is ready to dial.
+func NewStation(config Config) *Station {
+	if config.Seed == 0 {
+		config.Seed = rand.Uint64()
+	}
+	s := &Station{config: config, rand: rand.New(rand.NewPCG(config.Seed, 0))}
+	s.id = wire.Station(s.rand.Uint32() | 1)
+	if table := s.inputTable(); table != nil {
+		s.input = table.New()
+	}
+	return s
+}
+
+// Output returns what the station has asked for since the last call.
+func (s *Station) Output() Output {
+	out := s.link.out
+	s.link.out = Output{Packets: out.Packets[:0]}
+	return out
+}
+
+// Tick does whatever is due, and returns when it should next be called.
+func (s *Station) Tick(now time.Time) time.Time {
+	if s.nextTick.IsZero() {
+		s.nextTick = now
+	}
+	if now.Before(s.nextTick) {
+		return s.nextTick
+	}
+	due := int(now.Sub(s.nextTick)/TickTime) + 1
+	s.nextTick = s.nextTick.Add(time.Duration(due) * TickTime)
+
+	s.tendLink(now)
+	s.tendCommands(now)
+	if s.here != nil {
+		s.here.advance(now, due)
+	}
+	return s.nextTick
+}
+
+// SetInput sets the player's controls, a record of the schema's input. They
+// hold for each tick from the next until they are set again.
+func (s *Station) SetInput(record []byte) { copy(s.input, record) }
+
+// SetHidden says whether the game is out of sight. A hidden station, which its
+// machine may slow down, hands hosting to one that is not.
+func (s *Station) SetHidden(hidden bool) { s.hidden = hidden }
+
+// Receive handles a packet from the link, and may keep its data.
+func (s *Station) Receive(now time.Time, packet transport.Packet) {
+	if !s.link.open {
+		return
+	}
+	s.link.hear(now)
+	if relay, ok := wire.AsRelay(packet.Data); ok {
+		if s.here != nil {
+			s.here.fromPeer(now, relay.Peer, relay.Data)
+		}
+		return
+	}
+	message, err := wire.Decode(packet.Data)
+	switch {
+	case errors.Is(err, wire.ErrUnknown):
+	case err != nil:
+		s.stop(fmt.Errorf("%w: the server sent %w", ErrIncompatible, err))
+	default:
+		s.handle(now, message)
+	}
+}
+
+func (s *Station) handle(now time.Time, message wire.Message) {
+	switch m := message.(type) {
+	case *wire.Welcome:
+		s.welcome(now, m)
+	case *wire.Goodbye:
+		s.goodbye(now, m)
+	case *wire.Ping:
+		s.link.pong(now, m)
+	case *wire.Done:
+		s.done(m)
+	case *wire.Fireteam:
+		s.setFireteam(now, m)
+	case *wire.Inventory:
+		s.setInventory(m)
+	case *wire.Briefing:
+		s.setBriefing(now, m)
+	case *wire.Chunk:
+		s.receiveChunk(now, m)
+	case *wire.Roster:
+		if b := s.bubble(m.Instance); b != nil {
+			b.setRoster(now, m)
+		}
+	case *wire.Auth:
+		if b := s.bubble(m.Instance); b != nil {
+			b.receiveAuth(now, m)
+		}
+	case *wire.Probe:
+		if b := s.bubble(m.Instance); b != nil && b.reigning() && b.roster.Reign == m.Reign {
+			s.link.send(m)
+		}
+	}
+}
+
+// bubble returns the station's seat in an instance, or nil.
+func (s *Station) bubble(instance wire.Instance) *bubble {
+	if s.here != nil && s.here.Instance == instance {
+		return s.here
+	}
+	return nil
+}
+
+func (s *Station) inputTable() *schema.Table {
+	if inputs := s.config.Game.Schema.Inputs; len(inputs) > 0 {
+		return inputs[0]
+	}
+	return nil
+}

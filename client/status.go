@@ -1,0 +1,140 @@
+package client
+
+import (
+	"maps"
+	"time"
+
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// Link is the state of a station's connection.
+type Link string
+
+// The states of a link.
+const (
+	Connecting   Link = "connecting"
+	Online       Link = "online"
+	Reconnecting Link = "reconnecting"
+	Stopped      Link = "stopped" // for good: see Status.Err
+)
+
+// Outcome is how an activity ended. It is empty until then.
+type Outcome string
+
+// The outcomes.
+const (
+	Complete Outcome = "complete"
+	Failed   Outcome = "failed"  // the script called fail
+	Faulted  Outcome = "faulted" // the script had an error
+)
+
+// Status is what a game shows around the action.
+type Status struct {
+	Link      Link
+	Err       error
+	RoundTrip time.Duration
+
+	// Settled is set while the station is online, knows the player's fireteam
+	// and inventory, and has no Play, Join or Leave under way.
+	Settled bool
+
+	Player    schema.Player
+	Name      string
+	Inventory map[string]int64
+
+	Fireteam  Fireteam
+	Objective Objective
+
+	// Bubble is where the player is, and Players who else is there.
+	Bubble  string
+	Players []Player
+
+	// Host is who simulates the bubble, in its turn numbered Reign.
+	Host  schema.Player
+	Reign uint32
+}
+
+// Fireteam is the player's fireteam. Code, by which friends join, is empty when they have none.
+type Fireteam struct {
+	Code    string
+	Leader  schema.Player
+	Members []Player
+
+	// Run counts the activities that it has started. The rest describe the last.
+	Run      uint32
+	Activity string
+	Content  string // the version of the game's files that it runs on
+	Outcome  Outcome
+	Error    string // the reason for a failure, or a fault's file, line and traceback
+}
+
+// Player is someone in a fireteam or a bubble.
+type Player struct {
+	ID     schema.Player
+	Name   string
+	Bubble string
+	Away   bool
+}
+
+// Objective is what the mission asks for. Text is empty when it asks nothing.
+type Objective struct {
+	Text string
+
+	// Deadline is when the countdown ends, or zero if there is none.
+	Deadline time.Time
+
+	// Progress fills a bar from 0 to 1, if HasProgress.
+	HasProgress bool
+	Progress    float64
+}
+
+// Status returns a copy of the station's state.
+func (s *Station) Status() Status {
+	f := &s.fireteam
+	status := Status{
+		Link: s.linkState(), Err: s.link.err, RoundTrip: s.link.roundTrip,
+		Player: s.player, Name: s.name, Inventory: maps.Clone(s.inventory),
+		Fireteam: Fireteam{
+			Code: f.Code, Leader: f.Leader, Run: f.Run, Activity: f.Activity, Content: f.Content,
+			Outcome: Outcome(f.Outcome.String()), Error: f.Error,
+		},
+		Objective: s.briefing.status(),
+	}
+	status.Settled = s.link.welcomed && s.inventory != nil && !s.commands.resuming && len(s.commands.queue) == 0
+	for _, m := range f.Members {
+		status.Fireteam.Members = append(status.Fireteam.Members, Player{m.Player, m.Name, m.Bubble, m.Away})
+	}
+	if b := s.here; b != nil {
+		status.Bubble, status.Host, status.Reign = b.Bubble, b.announced.host, uint32(b.announced.reign)
+		for _, seat := range b.roster.Seats {
+			status.Players = append(status.Players, Player{seat.Player, seat.Name, b.Bubble, seat.Station == 0})
+		}
+	}
+	return status
+}
+
+func (s *Station) linkState() Link {
+	l := &s.link
+	switch {
+	case l.err != nil:
+		return Stopped
+	case s.player == 0:
+		return Connecting
+	case !l.welcomed, !l.unanswered.IsZero() && l.pinged.Sub(l.unanswered) > 2*doubtAfter:
+		return Reconnecting
+	}
+	return Online
+}
+
+func (b *briefing) status() Objective {
+	o := Objective{
+		Text:        b.objective.Text,
+		HasProgress: b.objective.HasProgress,
+		Progress:    float64(b.objective.Progress) / wire.FullProgress,
+	}
+	if b.objective.Deadline != 0 {
+		o.Deadline = b.began.Add(b.objective.Deadline.Duration())
+	}
+	return o
+}

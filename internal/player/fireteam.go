@@ -1,0 +1,88 @@
+package player
+
+import (
+	"strings"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/record"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+// A fireteam's code is 50 random bits, in letters and digits that are hard to confuse.
+const (
+	codeLength   = 10
+	codeAlphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+)
+
+// command carries out a station's request, which may be a repeat.
+func (p *player) command(t *actor.Turn, c wire.Command) {
+	switch c.Verb {
+	case wire.Play:
+		// The code is committed before the fireteam hears of it. Otherwise a
+		// crash could leave one mission running, and the repeat start another.
+		if p.stored.Fireteam == "" {
+			p.move(t, newCode(t))
+		}
+		p.tell(t, p.stored.Fireteam, c)
+	case wire.Join:
+		c.Argument = strings.ToUpper(strings.TrimSpace(c.Argument))
+		if len(c.Argument) != codeLength || strings.Trim(c.Argument, codeAlphabet) != "" {
+			t.Send(p.link.Session, &wire.Done{Number: c.Number, Refusal: "that is not a fireteam's code"})
+			return
+		}
+		p.joining = c
+		p.tell(t, c.Argument, c)
+	case wire.Leave:
+		p.move(t, "")
+		t.Send(p.link.Session, &wire.Done{Number: c.Number})
+	default:
+		t.Send(p.link.Session, &wire.Done{Number: c.Number, Refusal: "this server does not know that command"})
+	}
+}
+
+// membership settles any difference between a fireteam's view and the player's.
+func (p *player) membership(t *actor.Turn, code string, m mail.Membership) {
+	current := code == p.stored.Fireteam
+	switch {
+	case !m.Member:
+		if current {
+			p.move(t, "")
+		}
+	case code == p.joining.Argument:
+		// The Join is Done only now that both sides have committed it.
+		p.move(t, code)
+		p.tell(t, code, wire.Command{})
+		t.Send(p.link.Session, &wire.Done{Number: p.joining.Number})
+		p.joining = wire.Command{}
+	case current:
+		p.tell(t, code, wire.Command{})
+	default:
+		t.Send(mail.Fireteam(code), mail.Quit{Player: p.id})
+	}
+}
+
+// move commits the player to a fireteam, or to none.
+func (p *player) move(t *actor.Turn, code string) {
+	if code == p.stored.Fireteam {
+		return
+	}
+	t.Send(mail.Fireteam(p.stored.Fireteam), mail.Quit{Player: p.id})
+	p.stored.Fireteam = code
+	record.Save(t, &p.stored)
+	if code == "" {
+		t.Send(p.link.Session, &wire.Fireteam{})
+	}
+}
+
+func (p *player) tell(t *actor.Turn, code string, c wire.Command) {
+	t.Send(mail.Fireteam(code), mail.Presence{Player: p.id, Name: p.name, Link: p.link, Command: c})
+}
+
+func newCode(t *actor.Turn) string {
+	code := make([]byte, codeLength)
+	for i := range code {
+		code[i] = codeAlphabet[t.Rand.IntN(len(codeAlphabet))]
+	}
+	return string(code)
+}

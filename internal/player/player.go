@@ -1,0 +1,97 @@
+// Package player is the durable actor for one player: what they own, which
+// fireteam they are in, and which of their links is the live one.
+//
+// It is a core, and knows the other actors only through package mail.
+package player
+
+import (
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/record"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// Kind returns the kind of the player actors.
+func Kind() actor.Kind {
+	return actor.Kind{Name: mail.PlayerKind, Durable: true, New: func(key string) actor.Actor {
+		return &player{id: mail.PlayerOf(key)}
+	}}
+}
+
+type player struct {
+	id     schema.Player
+	stored stored
+
+	name string
+	link mail.Link
+
+	// joining is a Join that a fireteam has yet to answer.
+	joining wire.Command
+}
+
+type stored struct {
+	Fireteam  string    `json:"fireteam,omitempty"`
+	Inventory inventory `json:"inventory"`
+}
+
+func (p *player) Start(_ *actor.Turn, journal [][]byte) error { return record.Load(journal, &p.stored) }
+
+func (p *player) Wake(*actor.Turn) {}
+
+func (p *player) Receive(t *actor.Turn, from actor.ID, message any) {
+	switch m := message.(type) {
+	case mail.Connect:
+		p.connect(t, from, m)
+	case mail.Hangup:
+		if from == p.link.Session {
+			p.link.Session = actor.ID{}
+			p.tell(t, p.stored.Fireteam, wire.Command{})
+		}
+	case *wire.Command:
+		if from == p.link.Session {
+			p.command(t, *m)
+		}
+	case mail.Membership:
+		p.membership(t, from.Key, m)
+	case mail.Grants:
+		p.receiveGrants(t, from, m)
+	case mail.Settled:
+		if p.stored.Inventory.settle(t.Now, from.Key) {
+			record.Save(t, &p.stored)
+		}
+	}
+}
+
+// connect makes a session the player's live one, unless a later one already is.
+func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
+	if session == p.link.Session && m.Login != 0 {
+		return
+	}
+	if session != p.link.Session {
+		if m.Login != 0 && m.Login < p.link.Login {
+			t.Send(session, displaced)
+			return
+		}
+		t.Send(p.link.Session, displaced)
+		if m.Login == 0 {
+			m.Login = max(p.link.Login+1, t.Now.UnixMicro())
+		}
+		p.name, p.joining = m.Name, wire.Command{}
+		p.link = mail.Link{Session: session, Station: m.Station, Login: m.Login}
+	}
+	t.Send(session, mail.Connected{Login: p.link.Login, Resuming: p.stored.Fireteam != ""})
+	t.Send(session, p.stored.Inventory.message())
+	p.tell(t, p.stored.Fireteam, wire.Command{})
+}
+
+var displaced = &wire.Goodbye{Cause: wire.Displaced, Reason: "this player has connected from another window or device"}
+
+func (p *player) receiveGrants(t *actor.Turn, activity actor.ID, m mail.Grants) {
+	inventory := &p.stored.Inventory
+	if inventory.grant(activity.Key, m.Grants) {
+		record.Save(t, &p.stored)
+		t.Send(p.link.Session, inventory.message())
+	}
+	t.Send(activity, mail.Granted{Number: inventory.Paid[activity.Key].Number})
+}
