@@ -27,7 +27,7 @@ var anchors = map[string][2]float64{
 
 // imageTypes are what browsers draw. Only these are sent to players, so that a
 // map cannot publish some other file by calling it an image.
-var imageTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"}
+var imageTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg"}
 
 func (r *reader) readTilesets(list *node) {
 	for _, n := range r.Tables(list) {
