@@ -21,7 +21,7 @@ export function showStatus(status) {
   reveal("progress", progress !== null);
   fill("progress", progress ?? 0);
 
-  write("link", status.link === "connected" ? `${PROTOCOLS[status.protocol] ?? status.protocol} · ${status.roundTrip} ms` : "offline");
+  write("link", status.link === "online" ? `${PROTOCOLS[status.protocol] ?? status.protocol} · ${status.roundTrip} ms` : "offline");
   list("members", status.members.map((member, seat) => {
     const row = make("li", member.away ? "away" : "", make("bdi", "name", member.name));
     row.style.setProperty("--player", playerColour(seat));

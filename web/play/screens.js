@@ -36,7 +36,7 @@ export function pressPrimary() {
 export function fillTitle(game, name) {
   document.title = titled(game.name || "Orrery");
   write("game-name", document.title);
-  nameField().value = name;
+  nameField().value = name || `Guest ${10 + Math.floor(Math.random() * 90)}`;
   element("activities").append(...game.activities.map((activity, i) => {
     const choice = Object.assign(document.createElement("input"), { type: "radio", name: "activity", value: activity.name, checked: i === 0 });
     const size = activity.fireteam === 1 ? "solo" : `1 to ${activity.fireteam} players`;
@@ -76,6 +76,10 @@ export function showEnd(status) {
   write("end-activity", titled(status.activity));
   write("outcome", OUTCOMES[status.outcome]);
   announce("end-error", status.error);
+  const leader = status.members.find((member) => member.player === status.leader);
+  const leading = status.leader === status.player;
+  write("again", leading ? "Play again" : `Waiting for ${leader?.name ?? "the leader"}`);
+  element("again").toggleAttribute("disabled", !leading || !status.settled);
   list("haul", itemRows(status.inventory));
 }
 

@@ -6,8 +6,9 @@ import { decodeFrame } from "./frame.js";
  * @typedef {{ name: string, count: number }} Item
  *
  * @typedef {object} Status
- * @property {"connecting" | "connected" | "reconnecting" | "unauthorised" | "displaced" | "refused"} link
- * @property {string} reason Why the link was closed for good.
+ * @property {"connecting" | "online" | "reconnecting" | "unauthorised" | "displaced" | "stopped"} link
+ * @property {string} reason Why it has stopped.
+ * @property {boolean} settled It knows the fireteam, and no order is under way.
  * @property {string} protocol
  * @property {number} roundTrip In milliseconds.
  * @property {number} player
@@ -16,17 +17,16 @@ import { decodeFrame } from "./frame.js";
  * @property {number} leader
  * @property {number} host
  * @property {string} activity
- * @property {number} run Counts the fireteam's activities.
  * @property {"" | "complete" | "failed" | "faulted"} outcome
  * @property {string} error
  * @property {string} content
  * @property {string} bubble
  * @property {Item[]} inventory
- * @property {{ text: string, kind: string, seconds: number | null, progress: number | null }} objective
+ * @property {{ text: string, seconds: number | null, progress: number | null }} objective
  *
  * @typedef {object} StationEvent
  * @property {"dialogue" | "effect" | "reward" | "host" | "refused"} kind
- * @property {string} text The line, the effect, the item or the reason.
+ * @property {string} text The line, the item or the reason.
  * @property {number} count Of the item.
  * @property {number} player The new host.
  *
@@ -75,7 +75,7 @@ export class Station {
     };
   }
 
-  /** @param {Order} order Only once the station is ready. */
+  /** @param {Order} order The first, once the station is ready, must be "connect". */
   send(order) {
     this.#worker.postMessage(order);
   }
@@ -83,11 +83,10 @@ export class Station {
   /**
    * Sets the player's controls, and asks for the next frame.
    * @param {import("./controls.js").Input} input
-   * @param {number} time As performance.now.
    */
-  step(input, time) {
+  step(input) {
     if (this.#pending >= MAX_PENDING_FRAMES) return;
     this.#pending++;
-    this.#worker.postMessage({ type: "step", ...input, time: performance.timeOrigin + time });
+    this.#worker.postMessage({ type: "step", ...input });
   }
 }

@@ -1,0 +1,109 @@
+//go:build js && wasm
+
+// Command wasm is the stock game's station, for the page's Web Worker.
+// web/play/station.js is the other end of its messages.
+//
+// To keep the download small it imports neither net/http nor encoding/json.
+package main
+
+import (
+	"math"
+	"syscall/js"
+	"time"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/internal/skirmish"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport/browser"
+)
+
+const (
+	// maxOrders is how many of the page's messages may wait. The page asks for
+	// two frames at most, and sends the rest at a person's pace.
+	maxOrders = 64
+
+	reportEvery = 100 * time.Millisecond
+)
+
+type object = map[string]any
+
+var self = js.Global()
+
+// A bridge joins the page to a session, which is nil until the player has signed in.
+type bridge struct {
+	session *client.Session
+	stopped bool // the page has been told that the session is over
+	frame   frame
+}
+
+func main() {
+	// A callback must not block, so orders are carried out below.
+	orders := make(chan js.Value, maxOrders)
+	self.Set("onmessage", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		select {
+		case orders <- args[0].Get("data"):
+		default:
+			post(object{"type": "failed", "reason": "the station has stopped taking orders"})
+		}
+		return nil
+	}))
+	post(object{"type": "ready", "layout": layout(skirmish.Schema)})
+
+	var b bridge
+	reports := time.Tick(reportEvery)
+	for {
+		select {
+		case order := <-orders:
+			b.obey(order)
+		case <-reports:
+			b.report()
+		}
+	}
+}
+
+func post(message object) { self.Call("postMessage", message) }
+
+func (b *bridge) obey(order js.Value) {
+	verb := order.Get("type").String()
+	if verb == "connect" {
+		b.connect(order.Get("token").String(), order.Get("protocol").String())
+		return
+	}
+	b.session.Do(func(s *client.Station, now time.Time) {
+		switch verb {
+		case "step":
+			s.SetInput(schema.Bytes(controls(order)))
+			b.frame.post(s.Draw(now))
+		case "play":
+			s.Play(order.Get("activity").String())
+		case "join":
+			s.Join(order.Get("code").String())
+		case "leave":
+			s.Leave()
+		case "hidden":
+			s.SetHidden(order.Get("hidden").Bool())
+			// A hidden page sends no more steps, and its avatar must not run on.
+			s.SetInput(schema.Bytes(&skirmish.Controls{}))
+		}
+	})
+}
+
+func (b *bridge) connect(token, protocol string) {
+	if b.session != nil {
+		b.session.Close()
+	}
+	b.stopped = false
+	dial := browser.Dialer(self.Get("origin").String(), browser.Options{Protocol: protocol})
+	b.session = client.Connect(client.Config{Game: skirmish.Game, Token: token}, dial)
+}
+
+func controls(order js.Value) *skirmish.Controls {
+	return &skirmish.Controls{
+		MoveX: fixed.FromFloat(order.Get("moveX").Float()),
+		MoveY: fixed.FromFloat(order.Get("moveY").Float()),
+		Aim:   fixed.Angle(int32(math.Round(order.Get("aim").Float() / radiansPerStep))),
+		Fire:  order.Get("fire").Bool(),
+		Use:   order.Get("use").Bool(),
+	}
+}
