@@ -90,17 +90,21 @@ func (l *Layout) finish() {
 }
 
 // Global is a record that a frame has one of.
-type Global[T any] struct{ column column }
+type Global[T any] struct {
+	layout *Layout
+	column column
+}
 
 // NewGlobal adds a global to a layout. T is the struct generated for table.
 func NewGlobal[T any](l *Layout, table *schema.Table) Global[T] {
 	c := newColumn[T](l, table, 1)
 	l.globals = append(l.globals, c)
-	return Global[T]{c}
+	return Global[T]{l, c}
 }
 
 // Get returns the record, in the frame's own memory.
 func (g Global[T]) Get(f *Frame) *T {
+	f.mustHave(g.layout)
 	return (*T)(unsafe.Pointer(unsafe.SliceData(g.column.record(f.block, 0))))
 }
 

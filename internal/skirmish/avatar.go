@@ -62,6 +62,7 @@ func (w *world) stepAvatars(inputs []client.Input) {
 	all, lives := avatars.Rows(w.frame), lives.Rows(w.frame)
 	for row := range all {
 		a, life := &all[row], &lives[row]
+		life.Fresh = false
 		in, seen := Controls{Aim: a.Aim, Use: life.Used}, uint32(0)
 		for i := range inputs {
 			if inputs[i].Player == a.Player {

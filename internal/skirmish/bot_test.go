@@ -24,10 +24,11 @@ type party struct {
 	pictures []*replica.World
 	view     replica.World
 	goal     client.Goal
+	lowest   int32 // health of any bot so far
 }
 
 func newParty(r *rig) *party {
-	p := &party{rig: r}
+	p := &party{rig: r, lowest: fullHealth}
 	for i := range r.seats {
 		p.bots = append(p.bots, Game.NewBot(r.bubble.Seed*16+uint64(i)))
 		p.sent = append(p.sent, make([]Controls, upTicks+downTicks))
@@ -53,6 +54,9 @@ func (p *party) tick() {
 		p.sent[i] = append(p.sent[i][1:], in)
 	}
 	p.step(inputs...)
+	for _, a := range avatars.Rows(p.frame) {
+		p.lowest = min(p.lowest, a.Health)
+	}
 	p.pictures = append(p.pictures[1:], p.pictures[0])
 	p.pictures[downTicks].Reset(p.now)
 	p.Publish(p.pictures[downTicks])
@@ -187,16 +191,19 @@ func balance(t *testing.T, bubble client.Bubble, mission func(*party)) {
 	for _, players := range []int{1, 3} {
 		t.Run(fmt.Sprint(players, " bots"), func(t *testing.T) {
 			var ticks uint32
+			lowest := int32(fullHealth)
 			for bubble.Seed = range uint64(seeds) {
 				r := newRig(t, bubble, players)
 				team := r.declare("team", "")
-				mission(newParty(r))
+				p := newParty(r)
+				mission(p)
+				lowest = min(lowest, p.lowest)
 				if deaths := sensed[sensor.TeamSense](r, team).Deaths; deaths > 0 {
 					t.Errorf("seed %d: %d deaths", bubble.Seed, deaths)
 				}
 				ticks += r.now
 			}
-			t.Logf("%d s on average", ticks/seeds/client.TickRate)
+			t.Logf("%d s on average; the lowest health was %d", ticks/seeds/client.TickRate, lowest)
 		})
 	}
 }

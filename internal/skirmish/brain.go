@@ -89,7 +89,8 @@ func (w *world) decide(u *Unit, b *Brain, target *Avatar, stride fixed.Num) vec 
 		return w.circle(b, target.pos(), stride)
 	case b.Hunting:
 		way, ok := w.ground.route(b.pos(), b.quarry(), maxHunt)
-		b.Hunting = ok && !(within(b.pos(), b.quarry(), postRadius) && w.ground.sees(b.pos(), b.quarry()))
+		arrived := within(b.pos(), b.quarry(), postRadius) && w.ground.sees(b.pos(), b.quarry())
+		b.Hunting = ok && !arrived
 		return way
 	}
 	return vec{}

@@ -38,7 +38,7 @@ var traits = []trait{
 	{"size", 0.125, 4, false, 0.4, 0.9, func(b *breed) *fixed.Num { return &b.size }},
 	{"sight", 0, 48, false, 14, 18, func(b *breed) *fixed.Num { return &b.sight }},
 	{"range", 0, 48, false, 9, 13, func(b *breed) *fixed.Num { return &b.reach }},
-	{"damage", 0, 100, true, 10, 12, func(b *breed) *fixed.Num { return &b.damage }},
+	{"damage", 0, 100, true, 10, 10, func(b *breed) *fixed.Num { return &b.damage }},
 	{"reload", 0.1, 60, false, 1.4, 1.5, func(b *breed) *fixed.Num { return &b.reload }},
 	{"bolt_speed", 1, 20, false, 9, 8, func(b *breed) *fixed.Num { return &b.boltSpeed }},
 	{"volley", 0, 32, true, 1, 5, func(b *breed) *fixed.Num { return &b.volley }},

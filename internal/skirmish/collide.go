@@ -47,11 +47,18 @@ func (g *ground) slide(from, step vec, radius fixed.Num) vec {
 		beyond.y, out.Y = c.y+1, -radius
 	}
 	wallX, wallY := g.solid(cell{beyond.x, c.y}), g.solid(cell{c.x, beyond.y})
+	// Walking straight at the last of a wall eases round it, so a gap needs no careful aim.
 	if wallX && (p.X-corner.X).Abs() < radius {
 		p.X = corner.X + out.X
+		if step.Y == 0 && !wallY && (p.Y-corner.Y).Abs() < radius && !g.solid(beyond) {
+			p.Y -= out.Y.Mul(step.X.Abs())
+		}
 	}
 	if wallY && (p.Y-corner.Y).Abs() < radius {
 		p.Y = corner.Y + out.Y
+		if step.X == 0 && !wallX && (p.X-corner.X).Abs() < radius && !g.solid(beyond) {
+			p.X -= out.X.Mul(step.Y.Abs())
+		}
 	}
 	if !wallX && !wallY && g.solid(beyond) && within(p, corner, radius) {
 		// The nudge tips a circle that meets the corner squarely.

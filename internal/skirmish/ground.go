@@ -105,9 +105,9 @@ func contains(place *level.Place, p vec) bool {
 }
 
 // close shuts the doors at these places, and opens all others.
-func (g *ground) close(places []schema.Place) {
+func (g *ground) close(places []schema.Place) (changed bool) {
 	if slices.Equal(places, g.closed) {
-		return
+		return false
 	}
 	for _, p := range g.closed {
 		for _, c := range g.footprint(p) {
@@ -123,6 +123,7 @@ func (g *ground) close(places []schema.Place) {
 	for i := range g.flows {
 		g.flows[i].forget()
 	}
+	return true
 }
 
 // follow sets the doors as a station's duplicas show them.

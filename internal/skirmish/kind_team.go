@@ -25,6 +25,7 @@ func applyTeam(w *world, s *sensor.Sensor, auth *sensor.TeamAuth, sense *sensor.
 		gathered := rallied && (known != nil || life.Entry == 0)
 		if gathered {
 			w.rally(a, team)
+			life.Fresh = life.Fresh && life.Entry == 0
 		}
 		switch dead := lost.Dead.Contains(a.Player); {
 		case dead && !a.Dead:

@@ -38,17 +38,22 @@ func (w *world) arrive(seat client.Seat) {
 	}
 	life := &lives.Rows(w.frame)[row]
 	a.Player, a.Team, a.Away = seat.Player, int32(seat.Team), seat.Away
-	life.Entry, life.Grace = seat.Entry, graceTicks
-	team, lost := w.teamOf(a)
-	if lost != nil && lost.Dead.Contains(a.Player) {
+	life.Entry, life.Grace, life.Fresh = seat.Entry, graceTicks, true
+	if _, lost := w.teamOf(a); lost != nil && lost.Dead.Contains(a.Player) {
 		life.fell(a)
 	}
-	if entry := w.ground.place(seat.Entry); entry != nil {
+	w.enter(a, seat.Entry)
+}
+
+// enter puts an avatar just outside the exit that it came in by, if any.
+func (w *world) enter(a *Avatar, by schema.Place) {
+	if entry := w.ground.place(by); entry != nil {
 		if at, ok := w.roomNear(stand(entry), a, func(p vec) bool { return w.clearOfExits(entry, p) }); ok {
 			a.warp(at)
 			return
 		}
 	}
+	team, _ := w.teamOf(a)
 	w.rally(a, team)
 }
 

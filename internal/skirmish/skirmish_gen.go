@@ -157,6 +157,8 @@ component tag {
 // The host's part of an avatar.
 component life {
     entry: place
+    // It has arrived since the last tick.
+    fresh: bool
     // The press of use now held has already worked a switch.
     used: bool
     // Ticks until it is back, if dead.
@@ -171,6 +173,8 @@ component life {
 component brain {
     // An index among the kinds of unit.
     breed: int(0..255)
+    // It has been placed since the last tick.
+    fresh: bool
     // Its position, which the unit has rounded.
     x: fixed(-65536..65536, 1/65536)
     y: fixed(-65536..65536, 1/65536)
@@ -271,9 +275,10 @@ var _ [8]byte = [unsafe.Sizeof(Tag{})]byte{}
 // The host's part of an avatar.
 type Life struct {
 	Entry schema.Place
+	// It has arrived since the last tick.
+	Fresh bool
 	// The press of use now held has already worked a switch.
 	Used bool
-	_    [1]byte
 	// Ticks until it is back, if dead.
 	Respawn int32
 	// Ticks until it next heals.
@@ -290,7 +295,9 @@ var _ [16]byte = [unsafe.Sizeof(Life{})]byte{}
 type Brain struct {
 	// An index among the kinds of unit.
 	Breed int32
-	_     [4]byte
+	// It has been placed since the last tick.
+	Fresh bool
+	_     [3]byte
 	// Its position, which the unit has rounded.
 	X fixed.Num
 	Y fixed.Num

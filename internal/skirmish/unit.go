@@ -40,15 +40,21 @@ func (w *world) reloadTicks(kind *breed) int32 {
 // deploy puts a squad's waiting units on the map, as far as there is room.
 func (w *world) deploy(id sensor.ID, squad *Squad) {
 	for squad.Waiting > 0 && units.Len(w.frame) < MaxUnits {
-		at, _ := w.roomNear(w.ground.standAt(squad.Place), nil, func(vec) bool { return true })
+		at := w.roomFor(squad)
 		u, row := units.add(w.frame, id)
 		b, kind := &brains.Rows(w.frame)[row], w.breed(squad.Breed)
 		*b = w.newBrain(squad.Breed, at)
+		b.Fresh = true
 		u.moveTo(b, at)
 		u.Kind, u.Size, u.Squad, u.Generation = kind.name, round(kind.size, grain), uint32(id), squad.Generation
 		u.Facing = fixed.Angle(w.roll(1<<16)) &^ (facingStep - 1)
 		u.Health = squad.release()
 	}
+}
+
+func (w *world) roomFor(squad *Squad) vec {
+	at, _ := w.roomNear(w.ground.standAt(squad.Place), nil, func(vec) bool { return true })
+	return at
 }
 
 // release takes one unit out of those waiting, and returns its share of their health.
@@ -71,6 +77,7 @@ func (w *world) stepUnits() {
 	all, minds, tick := units.Rows(w.frame), brains.Rows(w.frame), w.tick()
 	for row := range all {
 		u, b := &all[row], &minds[row]
+		b.Fresh = false
 		if (tick+uint32(row))%thinkTicks == 0 {
 			w.think(u, b)
 		}
