@@ -119,8 +119,8 @@ func (vm *VM) throw(value lua.LValue) {
 }
 
 // raised takes over the errors that gopher-lua and host functions raise.
-func raised(L *lua.LState) {
-	vm, value := vmOf(L), L.Get(-1)
+func raised(ls *lua.LState) {
+	vm, value := vmOf(ls), ls.Get(-1)
 	if text, ok := value.(lua.LString); ok {
 		if message, ok := strings.CutPrefix(string(text), threadLoopName+":1: "); ok {
 			vm.raise("%s", message)
@@ -189,7 +189,7 @@ func (vm *VM) uncaught() {
 	}
 	err := &Error{File: f.at.File, Line: f.at.Line, Message: "error in __tostring", Traceback: f.traceback}
 	vm.failure, vm.current = nil, nil
-	vm.protect(func() { err.Message = clip(vm.ToString(vm.root.L, f.value)) })
+	vm.protect(func() { err.Message = clip(vm.ToString(vm.root.ls, f.value)) })
 	if m := positionPrefix.FindStringSubmatch(err.Message); m != nil {
 		if _, module := vm.modules[m[1]]; module || m[1] == vm.file {
 			err.File, err.Message = m[1], err.Message[len(m[0]):]

@@ -53,11 +53,11 @@ func (vm *VM) SetGlobal(name string, v lua.LValue) {
 	vm.rawSet(vm.globals, lua.LString(name), v)
 }
 
-func (vm *VM) setGlobal(L *lua.LState, name, v lua.LValue) {
+func (vm *VM) setGlobal(ls *lua.LState, name, v lua.LValue) {
 	if v == lua.LNil && !vm.ownsAll && vm.sharedGlobal(name) != lua.LNil {
 		vm.ownAll() // or the shared one would show through
 	}
-	vm.assign(L, vm.globals, name, v, -1)
+	vm.assign(ls, vm.globals, name, v, -1)
 }
 
 // sharedGlobal finds a global that the VM has no copy of.

@@ -11,19 +11,19 @@ const hostCost = 10
 
 // Func makes a Lua function of fn. Make it once and share it between VMs.
 //
-// fn reads its arguments, pushes its results and raises errors through L, as any
-// gopher-lua function does. It must not use L.PCall or L's coroutines. Replays
+// fn reads its arguments, pushes its results and raises errors through ls, as any
+// gopher-lua function does. It must not use ls.PCall or ls's coroutines. Replays
 // stay exact only if it avoids LTable.ForEach, whose order is random, and the
 // String method of values, for which there is VM.ToString.
-func Func(fn func(vm *VM, L *lua.LState) int) lua.LValue {
-	return builtin(func(vm *VM, L *lua.LState) int {
+func Func(fn func(vm *VM, ls *lua.LState) int) lua.LValue {
+	return builtin(func(vm *VM, ls *lua.LState) int {
 		vm.Charge(hostCost)
-		n := fn(vm, L)
+		n := fn(vm, ls)
 		if vm.halted() {
 			vm.unwind()
 		}
 		for i := 1; i <= n; i++ {
-			vm.received(L.Get(-i))
+			vm.received(ls.Get(-i))
 		}
 		return n
 	})
@@ -36,8 +36,8 @@ func (vm *VM) Host() any { return vm.options.Host }
 // fields, but cannot assign to them or reach its metatable.
 type Class struct {
 	// Index returns a field or method; Go's nil counts as Lua's. It has no
-	// arguments on L's stack, and may call L.RaiseError.
-	Index func(vm *VM, L *lua.LState, self any, key string) lua.LValue
+	// arguments on ls's stack, and may call ls.RaiseError.
+	Index func(vm *VM, ls *lua.LState, self any, key string) lua.LValue
 	// String, if set, is the object's text for tostring, "..", %s and table.concat.
 	String func(self any) string
 	// Less, if set, orders two objects of the class for <, <= and table.sort.
@@ -51,8 +51,8 @@ type Class struct {
 func NewClass(name string, c Class) *Class {
 	c.name, c.metatable = name, newTable()
 	if c.Less != nil {
-		c.metatable.RawSetString("__lt", builtin(func(_ *VM, L *lua.LState) int {
-			return push(L, lua.LBool(c.Less(objectOf(L.Get(1)).self, objectOf(L.Get(2)).self)))
+		c.metatable.RawSetString("__lt", builtin(func(_ *VM, ls *lua.LState) int {
+			return push(ls, lua.LBool(c.Less(objectOf(ls.Get(1)).self, objectOf(ls.Get(2)).self)))
 		}))
 	}
 	return &c
@@ -81,13 +81,13 @@ func objectOf(v lua.LValue) *object {
 	return nil
 }
 
-func (vm *VM) field(L *lua.LState, o *object, key lua.LValue) lua.LValue {
+func (vm *VM) field(ls *lua.LState, o *object, key lua.LValue) lua.LValue {
 	name, ok := key.(lua.LString)
 	if !ok || o.class.Index == nil {
 		return lua.LNil
 	}
 	vm.Charge(callCost + len(name)/bytesCopied)
-	v := o.class.Index(vm, L, o.self, string(name))
+	v := o.class.Index(vm, ls, o.self, string(name))
 	if v == nil {
 		return lua.LNil
 	}
@@ -104,14 +104,14 @@ func As[T any](v lua.LValue) (self T, ok bool) {
 }
 
 // Self is As for argument n, and raises an error if it is anything else.
-func Self[T any](L *lua.LState, n int) T {
-	self, ok := As[T](L.Get(n))
+func Self[T any](ls *lua.LState, n int) T {
+	self, ok := As[T](ls.Get(n))
 	if !ok {
-		vm := vmOf(L)
-		if kind, name := stateOf(L).currentFrame.callee(); n == 1 && kind == "field" {
+		vm := vmOf(ls)
+		if kind, name := stateOf(ls).currentFrame.callee(); n == 1 && kind == "field" {
 			vm.raise("use a colon to call a method: write :%s(...), not .%[1]s(...)", name)
 		}
-		vm.badArgument(L, n, fmt.Sprintf("a %s value will not do here", typeName(L.Get(n))))
+		vm.badArgument(ls, n, fmt.Sprintf("a %s value will not do here", typeName(ls.Get(n))))
 	}
 	return self
 }

@@ -77,7 +77,7 @@ type upvalue struct {
 }
 
 func tableOf(t *lua.LTable) *table      { return (*table)(unsafe.Pointer(t)) }
-func stateOf(L *lua.LState) *state      { return (*state)(unsafe.Pointer(L)) }
+func stateOf(ls *lua.LState) *state     { return (*state)(unsafe.Pointer(ls)) }
 func upvalueOf(u *lua.Upvalue) *upvalue { return (*upvalue)(unsafe.Pointer(u)) }
 
 // identity tells apart two copies of the same text.

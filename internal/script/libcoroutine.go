@@ -3,21 +3,21 @@ package script
 import lua "github.com/yuin/gopher-lua"
 
 var coroutineFunctions = functions{
-	"create": func(vm *VM, L *lua.LState) int { return push(L, vm.newCoroutine(L, coroutineRole)) },
+	"create": func(vm *VM, ls *lua.LState) int { return push(ls, vm.newCoroutine(ls, coroutineRole)) },
 	"resume": coroutineResume, "running": coroutineRunning, "status": coroutineStatus,
 	"wrap": coroutineWrap, "yield": coroutineYield,
 }
 
-func (vm *VM) newCoroutine(L *lua.LState, r role) *thread {
-	body := vm.checkType(L, 1, lua.LTFunction)
-	th := vm.acquire(L, r)
+func (vm *VM) newCoroutine(ls *lua.LState, r role) *thread {
+	body := vm.checkType(ls, 1, lua.LTFunction)
+	th := vm.acquire(ls, r)
 	th.busy = false
-	th.L.Push(body) // the arguments of the first resume will follow it
+	th.ls.Push(body) // the arguments of the first resume will follow it
 	return th
 }
 
-func (vm *VM) checkCoroutine(L *lua.LState) *thread {
-	return vm.checkType(L, 1, lua.LTThread).(*thread)
+func (vm *VM) checkCoroutine(ls *lua.LState) *thread {
+	return vm.checkType(ls, 1, lua.LTThread).(*thread)
 }
 
 // enclosingCoroutine is the innermost one that is running, or nil.
@@ -31,7 +31,7 @@ func (vm *VM) enclosingCoroutine() *thread {
 
 func (vm *VM) status(th *thread) string {
 	switch {
-	case th.L == nil:
+	case th.ls == nil:
 		return "dead"
 	case !th.busy:
 		return "suspended"
@@ -41,39 +41,39 @@ func (vm *VM) status(th *thread) string {
 	return "normal"
 }
 
-func coroutineStatus(vm *VM, L *lua.LState) int {
-	return push(L, lua.LString(vm.status(vm.checkCoroutine(L))))
+func coroutineStatus(vm *VM, ls *lua.LState) int {
+	return push(ls, lua.LString(vm.status(vm.checkCoroutine(ls))))
 }
 
-func coroutineRunning(vm *VM, L *lua.LState) int {
+func coroutineRunning(vm *VM, ls *lua.LState) int {
 	if th := vm.enclosingCoroutine(); th != nil {
-		return push(L, th)
+		return push(ls, th)
 	}
-	return push(L, lua.LNil)
+	return push(ls, lua.LNil)
 }
 
-func coroutineResume(vm *VM, L *lua.LState) int {
-	th := vm.checkCoroutine(L)
+func coroutineResume(vm *VM, ls *lua.LState) int {
+	th := vm.checkCoroutine(ls)
 	if status := vm.status(th); status != "suspended" {
-		return push(L, lua.LFalse, lua.LString("cannot resume "+status+" coroutine"))
+		return push(ls, lua.LFalse, lua.LString("cannot resume "+status+" coroutine"))
 	}
-	L.Remove(1)
+	ls.Remove(1)
 	th.role = coroutineRole
-	return vm.nest(L, th)
+	return vm.nest(ls, th)
 }
 
-func coroutineWrap(vm *VM, L *lua.LState) int {
-	th := vm.newCoroutine(L, wrapRole)
-	return push(L, vm.closure(L, func(vm *VM, L *lua.LState) int {
+func coroutineWrap(vm *VM, ls *lua.LState) int {
+	th := vm.newCoroutine(ls, wrapRole)
+	return push(ls, vm.closure(ls, func(vm *VM, ls *lua.LState) int {
 		if status := vm.status(th); status != "suspended" {
 			vm.raise("cannot resume %s coroutine", status)
 		}
 		th.role = wrapRole
-		return vm.nest(L, th)
+		return vm.nest(ls, th)
 	}, th))
 }
 
-func coroutineYield(vm *VM, L *lua.LState) int {
+func coroutineYield(vm *VM, ls *lua.LState) int {
 	coroutine := vm.enclosingCoroutine()
 	if coroutine == nil {
 		vm.raise("attempt to yield from outside a coroutine: a task pauses with wait or sleep")
@@ -83,5 +83,5 @@ func coroutineYield(vm *VM, L *lua.LState) int {
 			vm.raise("cannot yield inside a condition, %s", unsuspendable)
 		}
 	}
-	return vm.suspend(L, yielded)
+	return vm.suspend(ls, yielded)
 }

@@ -16,13 +16,13 @@ type directive struct {
 	verb             byte
 }
 
-func stringFormat(vm *VM, L *lua.LState) int {
-	rest, out := vm.CheckString(L, 1), buffer{vm: vm}
+func stringFormat(vm *VM, ls *lua.LState) int {
+	rest, out := vm.CheckString(ls, 1), buffer{vm: vm}
 	for n := 2; ; {
 		literal, after, found := strings.Cut(rest, "%")
 		out.write(literal)
 		if !found {
-			return push(L, out.value())
+			return push(ls, out.value())
 		}
 		if rest, found = strings.CutPrefix(after, "%"); found {
 			out.write("%")
@@ -31,7 +31,7 @@ func stringFormat(vm *VM, L *lua.LState) int {
 		var d directive
 		d, rest = vm.readDirective(rest)
 		vm.Charge(formatCost)
-		out.write(vm.formatArgument(L, n, d))
+		out.write(vm.formatArgument(ls, n, d))
 		n++
 	}
 }
@@ -60,18 +60,18 @@ func (vm *VM) readDirective(text string) (d directive, rest string) {
 	return d, rest[1:]
 }
 
-func (vm *VM) formatArgument(L *lua.LState, n int, d directive) string {
+func (vm *VM) formatArgument(ls *lua.LState, n int, d directive) string {
 	switch d.verb {
 	case 'd', 'i':
-		return d.apply('d', vm.checkWhole(L, n))
+		return d.apply('d', vm.checkWhole(ls, n))
 	case 'u':
-		return d.apply('d', uint64(vm.checkWhole(L, n)))
+		return d.apply('d', uint64(vm.checkWhole(ls, n)))
 	case 'o', 'x', 'X':
-		return d.apply(d.verb, uint64(vm.checkWhole(L, n)))
+		return d.apply(d.verb, uint64(vm.checkWhole(ls, n)))
 	case 'c':
-		return d.pad(string([]byte{byte(vm.checkWhole(L, n))}))
+		return d.pad(string([]byte{byte(vm.checkWhole(ls, n))}))
 	case 'e', 'E', 'f', 'g', 'G':
-		x := vm.checkNumber(L, n)
+		x := vm.checkNumber(ls, n)
 		if math.IsNaN(x) || math.IsInf(x, 0) {
 			return d.pad(formatNumber(x))
 		}
@@ -82,13 +82,13 @@ func (vm *VM) formatArgument(L *lua.LState, n int, d directive) string {
 		vm.Charge(formatCost + d.precision + max(exponent, -exponent))
 		return d.apply(d.verb, x)
 	case 's':
-		text := vm.ToString(L, vm.checkAny(L, n))
+		text := vm.ToString(ls, vm.checkAny(ls, n))
 		if d.precision >= 0 {
 			text = text[:min(d.precision, len(text))]
 		}
 		return d.pad(text)
 	case 'q':
-		text := vm.CheckString(L, n)
+		text := vm.CheckString(ls, n)
 		vm.Charge(len(text) / 2)
 		return `"` + quoting.Replace(text) + `"`
 	}
@@ -98,10 +98,10 @@ func (vm *VM) formatArgument(L *lua.LState, n int, d directive) string {
 
 var quoting = strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", "\\\n", "\r", `\r`, "\x00", `\000`)
 
-func (vm *VM) checkWhole(L *lua.LState, n int) int64 {
-	x := vm.checkNumber(L, n)
+func (vm *VM) checkWhole(ls *lua.LState, n int) int64 {
+	x := vm.checkNumber(ls, n)
 	if math.IsNaN(x) || math.Abs(x) >= 1<<63 {
-		vm.badArgument(L, n, "number has no integer representation")
+		vm.badArgument(ls, n, "number has no integer representation")
 	}
 	return int64(x)
 }

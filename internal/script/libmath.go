@@ -27,64 +27,64 @@ var mathFunctions = functions{
 }
 
 func unary(fn func(float64) float64, cost int) goFunction {
-	return func(vm *VM, L *lua.LState) int {
+	return func(vm *VM, ls *lua.LState) int {
 		vm.Charge(cost)
-		return push(L, Number(fn(vm.checkNumber(L, 1))))
+		return push(ls, Number(fn(vm.checkNumber(ls, 1))))
 	}
 }
 
 func binary(fn func(x, y float64) float64) goFunction {
-	return func(vm *VM, L *lua.LState) int {
+	return func(vm *VM, ls *lua.LState) int {
 		vm.Charge(2 * mathCost)
-		return push(L, Number(fn(vm.checkNumber(L, 1), vm.checkNumber(L, 2))))
+		return push(ls, Number(fn(vm.checkNumber(ls, 1), vm.checkNumber(ls, 2))))
 	}
 }
 
 func extreme(sign float64) goFunction {
-	return func(vm *VM, L *lua.LState) int {
-		best := vm.checkNumber(L, 1)
-		for i := 2; i <= L.GetTop(); i++ {
-			if x := vm.checkNumber(L, i); x*sign > best*sign {
+	return func(vm *VM, ls *lua.LState) int {
+		best := vm.checkNumber(ls, 1)
+		for i := 2; i <= ls.GetTop(); i++ {
+			if x := vm.checkNumber(ls, i); x*sign > best*sign {
 				best = x
 			}
 		}
-		return push(L, Number(best))
+		return push(ls, Number(best))
 	}
 }
 
 // mathLog takes a base as later Luas do, rather than ignore it as 5.1 does.
-func mathLog(vm *VM, L *lua.LState) int {
-	vm.Charge(mathCost * min(L.GetTop(), 2))
-	x := vm.checkNumber(L, 1)
-	if L.Get(2) == lua.LNil {
-		return push(L, Number(exact.Log(x)))
+func mathLog(vm *VM, ls *lua.LState) int {
+	vm.Charge(mathCost * min(ls.GetTop(), 2))
+	x := vm.checkNumber(ls, 1)
+	if ls.Get(2) == lua.LNil {
+		return push(ls, Number(exact.Log(x)))
 	}
-	return push(L, Number(exact.LogBase(x, vm.checkNumber(L, 2))))
+	return push(ls, Number(exact.LogBase(x, vm.checkNumber(ls, 2))))
 }
 
-func mathFmod(vm *VM, L *lua.LState) int {
-	x, y := vm.checkNumber(L, 1), vm.checkNumber(L, 2)
+func mathFmod(vm *VM, ls *lua.LState) int {
+	x, y := vm.checkNumber(ls, 1), vm.checkNumber(ls, 2)
 	_, high := math.Frexp(x)
 	_, low := math.Frexp(y)
 	vm.Charge(max(high-low, 0)) // math.Mod takes a turn for each bit between them
-	return push(L, Number(math.Mod(x, y)))
+	return push(ls, Number(math.Mod(x, y)))
 }
 
-func mathFrexp(vm *VM, L *lua.LState) int {
-	fraction, exponent := math.Frexp(vm.checkNumber(L, 1))
-	return push(L, Number(fraction), Number(exponent))
+func mathFrexp(vm *VM, ls *lua.LState) int {
+	fraction, exponent := math.Frexp(vm.checkNumber(ls, 1))
+	return push(ls, Number(fraction), Number(exponent))
 }
 
-func mathLdexp(vm *VM, L *lua.LState) int {
-	return push(L, Number(math.Ldexp(vm.checkNumber(L, 1), vm.checkInt(L, 2))))
+func mathLdexp(vm *VM, ls *lua.LState) int {
+	return push(ls, Number(math.Ldexp(vm.checkNumber(ls, 1), vm.checkInt(ls, 2))))
 }
 
-func mathModf(vm *VM, L *lua.LState) int {
-	x := vm.checkNumber(L, 1)
+func mathModf(vm *VM, ls *lua.LState) int {
+	x := vm.checkNumber(ls, 1)
 	if math.IsInf(x, 0) {
-		return push(L, Number(x), Number(0))
+		return push(ls, Number(x), Number(0))
 	}
-	return push(L, Number(math.Trunc(x)), Number(x-math.Trunc(x)))
+	return push(ls, Number(math.Trunc(x)), Number(x-math.Trunc(x)))
 }
 
 // seed spreads n over both words, so that neighbouring seeds start far apart.
@@ -93,8 +93,8 @@ func (vm *VM) seed(n uint64) {
 	vm.random.Seed(n*golden, n^golden)
 }
 
-func mathRandomseed(vm *VM, L *lua.LState) int {
-	x := vm.checkNumber(L, 1)
+func mathRandomseed(vm *VM, ls *lua.LState) int {
+	x := vm.checkNumber(ls, 1)
 	if math.IsNaN(x) { // whose bits depend on the processor
 		x = 0
 	}
@@ -102,25 +102,25 @@ func mathRandomseed(vm *VM, L *lua.LState) int {
 	return 0
 }
 
-func mathRandom(vm *VM, L *lua.LState) int {
+func mathRandom(vm *VM, ls *lua.LState) int {
 	const whole = 1 << 53 // floats hold every integer up to here
-	draw, n := vm.random.Uint64(), L.GetTop()
+	draw, n := vm.random.Uint64(), ls.GetTop()
 	switch {
 	case n == 0:
-		return push(L, Number(float64(draw>>11)/whole))
+		return push(ls, Number(float64(draw>>11)/whole))
 	case n > 2:
 		vm.raise("wrong number of arguments to 'random'")
 	}
-	low, high := 1.0, math.Trunc(vm.checkNumber(L, n))
+	low, high := 1.0, math.Trunc(vm.checkNumber(ls, n))
 	if n == 2 {
-		low = math.Trunc(vm.checkNumber(L, 1))
+		low = math.Trunc(vm.checkNumber(ls, 1))
 	}
 	if ordered := low <= high; !ordered {
-		vm.badArgument(L, n, "interval is empty")
+		vm.badArgument(ls, n, "interval is empty")
 	}
 	if low < -whole || high > whole {
-		vm.badArgument(L, n, "interval is too large")
+		vm.badArgument(ls, n, "interval is too large")
 	}
 	offset, _ := bits.Mul64(draw, uint64(int64(high)-int64(low))+1)
-	return push(L, Number(float64(int64(low)+int64(offset))))
+	return push(ls, Number(float64(int64(low)+int64(offset))))
 }

@@ -50,34 +50,34 @@ func (s search) capture(i int) lua.LValue {
 	return s.vm.newString(s.subject[span.Start:span.End])
 }
 
-func (s search) pushCaptures(L *lua.LState, least int) int {
+func (s search) pushCaptures(ls *lua.LState, least int) int {
 	n := max(len(s.Captures), least)
 	for i := range n {
-		L.Push(s.capture(i))
+		ls.Push(s.capture(i))
 	}
 	return n
 }
 
-func (vm *VM) searchArguments(L *lua.LState) (subject, text string, from int) {
-	subject, text = vm.CheckString(L, 1), vm.CheckString(L, 2)
-	return subject, text, min(max(absolute(vm.optInt(L, 3, 1), len(subject))-1, 0), len(subject))
+func (vm *VM) searchArguments(ls *lua.LState) (subject, text string, from int) {
+	subject, text = vm.CheckString(ls, 1), vm.CheckString(ls, 2)
+	return subject, text, min(max(absolute(vm.optInt(ls, 3, 1), len(subject))-1, 0), len(subject))
 }
 
-func stringFind(vm *VM, L *lua.LState) int {
-	subject, text, from := vm.searchArguments(L)
+func stringFind(vm *VM, ls *lua.LState) int {
+	subject, text, from := vm.searchArguments(ls)
 	vm.Charge(len(text) / bytesScanned)
-	if lua.LVAsBool(L.Get(4)) || pattern.Literal(text) {
+	if lua.LVAsBool(ls.Get(4)) || pattern.Literal(text) {
 		at := vm.findPlain(subject[from:], text)
 		if at < 0 {
-			return push(L, lua.LNil)
+			return push(ls, lua.LNil)
 		}
-		return push(L, Number(from+at+1), Number(from+at+len(text)))
+		return push(ls, Number(from+at+1), Number(from+at+len(text)))
 	}
 	s := vm.newSearch(subject, text)
 	if !s.find(from) {
-		return push(L, lua.LNil)
+		return push(ls, lua.LNil)
 	}
-	return push(L, Number(s.Whole.Start+1), Number(s.Whole.End)) + s.pushCaptures(L, 0)
+	return push(ls, Number(s.Whole.Start+1), Number(s.Whole.End)) + s.pushCaptures(ls, 0)
 }
 
 // findPlain is strings.Index, paying for every false start.
@@ -99,37 +99,37 @@ func (vm *VM) findPlain(subject, text string) int {
 	return -1
 }
 
-func stringMatch(vm *VM, L *lua.LState) int {
-	subject, text, from := vm.searchArguments(L)
+func stringMatch(vm *VM, ls *lua.LState) int {
+	subject, text, from := vm.searchArguments(ls)
 	s := vm.newSearch(subject, text)
 	if !s.find(from) {
-		return push(L, lua.LNil)
+		return push(ls, lua.LNil)
 	}
-	return s.pushCaptures(L, 1)
+	return s.pushCaptures(ls, 1)
 }
 
 // stringGmatch keeps only the two strings between matches, because a compiled
 // pattern would be memory that no census sees.
-func stringGmatch(vm *VM, L *lua.LState) int {
-	subject, text, from := vm.CheckString(L, 1), vm.CheckString(L, 2), 0
+func stringGmatch(vm *VM, ls *lua.LState) int {
+	subject, text, from := vm.CheckString(ls, 1), vm.CheckString(ls, 2), 0
 	if strings.HasPrefix(text, "^") { // no anchor here, in Lua 5.1
 		text = "%" + text
 	}
-	return push(L, vm.closure(L, func(vm *VM, L *lua.LState) int {
+	return push(ls, vm.closure(ls, func(vm *VM, ls *lua.LState) int {
 		s := vm.newSearch(subject, text)
 		if !s.find(from) {
 			return 0
 		}
 		from = s.after()
-		return s.pushCaptures(L, 1)
+		return s.pushCaptures(ls, 1)
 	}, lua.LString(subject), lua.LString(text)))
 }
 
-func stringGsub(vm *VM, L *lua.LState) int {
-	s := vm.newSearch(vm.CheckString(L, 1), vm.CheckString(L, 2))
-	with, most := L.Get(3), vm.optInt(L, 4, len(s.subject)+1)
+func stringGsub(vm *VM, ls *lua.LState) int {
+	s := vm.newSearch(vm.CheckString(ls, 1), vm.CheckString(ls, 2))
+	with, most := ls.Get(3), vm.optInt(ls, 4, len(s.subject)+1)
 	if !hasText(with) && with.Type() != lua.LTTable && with.Type() != lua.LTFunction {
-		vm.badArgument(L, 3, "string/function/table expected")
+		vm.badArgument(ls, 3, "string/function/table expected")
 	}
 	if s.anchored {
 		most = min(most, 1)
@@ -138,24 +138,24 @@ func stringGsub(vm *VM, L *lua.LState) int {
 	count, copied := 0, 0
 	for from := 0; count < most && s.find(from); from = s.after() {
 		out.write(s.subject[copied:s.Whole.Start])
-		s.replace(L, &out, with)
+		s.replace(ls, &out, with)
 		count, copied = count+1, s.Whole.End
 	}
 	out.write(s.subject[copied:])
-	return push(L, out.value(), Number(count))
+	return push(ls, out.value(), Number(count))
 }
 
-func (s search) replace(L *lua.LState, out *buffer, with lua.LValue) {
+func (s search) replace(ls *lua.LState, out *buffer, with lua.LValue) {
 	var v lua.LValue
 	switch with.Type() {
 	case lua.LTTable:
-		v = s.vm.index(L, with, s.capture(0), -1)
+		v = s.vm.index(ls, with, s.capture(0), -1)
 	case lua.LTFunction:
 		s.vm.Charge(callCost)
-		L.Push(with)
-		L.Call(s.pushCaptures(L, 1), 1)
-		v = L.Get(-1)
-		L.Pop(1)
+		ls.Push(with)
+		ls.Call(s.pushCaptures(ls, 1), 1)
+		v = ls.Get(-1)
+		ls.Pop(1)
 	default:
 		s.expand(out, s.vm.text(with))
 		return

@@ -11,7 +11,7 @@ var stringFunctions = functions{
 	"byte": stringByte, "char": stringChar, "format": stringFormat, "rep": stringRep, "sub": stringSub,
 	"find": stringFind, "gmatch": stringGmatch, "gsub": stringGsub, "match": stringMatch,
 	"lower": rewrite(shiftCase('A', 'a')), "upper": rewrite(shiftCase('a', 'A')), "reverse": rewrite(slices.Reverse[[]byte]),
-	"len": func(vm *VM, L *lua.LState) int { return push(L, Number(len(vm.CheckString(L, 1)))) },
+	"len": func(vm *VM, ls *lua.LState) int { return push(ls, Number(len(vm.CheckString(ls, 1)))) },
 }
 
 // newString copies s, so that a piece never keeps a long string alive uncounted.
@@ -47,49 +47,49 @@ func absolute(i, length int) int {
 	return i
 }
 
-func stringByte(vm *VM, L *lua.LState) int {
-	s := vm.CheckString(L, 1)
-	first := absolute(vm.optInt(L, 2, 1), len(s))
-	last := absolute(vm.optInt(L, 3, first), len(s))
-	return vm.results(L, max(first, 1), min(last, len(s)), func(i int) lua.LValue { return Number(int(s[i-1])) })
+func stringByte(vm *VM, ls *lua.LState) int {
+	s := vm.CheckString(ls, 1)
+	first := absolute(vm.optInt(ls, 2, 1), len(s))
+	last := absolute(vm.optInt(ls, 3, first), len(s))
+	return vm.results(ls, max(first, 1), min(last, len(s)), func(i int) lua.LValue { return Number(int(s[i-1])) })
 }
 
-func stringChar(vm *VM, L *lua.LState) int {
-	text := make([]byte, L.GetTop())
+func stringChar(vm *VM, ls *lua.LState) int {
+	text := make([]byte, ls.GetTop())
 	for i := range text {
-		c := vm.checkInt(L, i+1)
+		c := vm.checkInt(ls, i+1)
 		if c < 0 || c > 255 {
-			vm.badArgument(L, i+1, "invalid value")
+			vm.badArgument(ls, i+1, "invalid value")
 		}
 		text[i] = byte(c)
 	}
-	return push(L, vm.newString(string(text)))
+	return push(ls, vm.newString(string(text)))
 }
 
-func stringSub(vm *VM, L *lua.LState) int {
-	s := vm.CheckString(L, 1)
-	first := max(absolute(vm.checkInt(L, 2), len(s)), 1)
-	last := min(absolute(vm.optInt(L, 3, -1), len(s)), len(s))
+func stringSub(vm *VM, ls *lua.LState) int {
+	s := vm.CheckString(ls, 1)
+	first := max(absolute(vm.checkInt(ls, 2), len(s)), 1)
+	last := min(absolute(vm.optInt(ls, 3, -1), len(s)), len(s))
 	if first > last {
-		return push(L, lua.LString(""))
+		return push(ls, lua.LString(""))
 	}
-	return push(L, vm.newString(s[first-1:last]))
+	return push(ls, vm.newString(s[first-1:last]))
 }
 
-func stringRep(vm *VM, L *lua.LState) int {
-	s, n := vm.CheckString(L, 1), max(vm.checkInt(L, 2), 0)
+func stringRep(vm *VM, ls *lua.LState) int {
+	s, n := vm.CheckString(ls, 1), max(vm.checkInt(ls, 2), 0)
 	vm.allocate(stringSize + len(s)*n)
-	return push(L, lua.LString(strings.Repeat(s, n)))
+	return push(ls, lua.LString(strings.Repeat(s, n)))
 }
 
 func rewrite(change func([]byte)) goFunction {
-	return func(vm *VM, L *lua.LState) int {
-		s := vm.CheckString(L, 1)
+	return func(vm *VM, ls *lua.LState) int {
+		s := vm.CheckString(ls, 1)
 		vm.allocate(stringSize + len(s))
 		vm.Charge(2 + len(s)/bytesScanned)
 		text := []byte(s)
 		change(text)
-		return push(L, lua.LString(text))
+		return push(ls, lua.LString(text))
 	}
 }
 

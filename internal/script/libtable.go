@@ -9,16 +9,16 @@ import (
 var tableFunctions = functions{
 	"concat": tableConcat, "insert": tableInsert, "maxn": tableMaxn,
 	"remove": tableRemove, "sort": tableSort, "unpack": baseUnpack,
-	"getn": func(vm *VM, L *lua.LState) int { return push(L, Number(vm.checkTable(L).Len())) },
+	"getn": func(vm *VM, ls *lua.LState) int { return push(ls, Number(vm.checkTable(ls).Len())) },
 }
 
-func tableConcat(vm *VM, L *lua.LState) int {
-	t, separator := vm.checkTable(L), ""
-	if L.Get(2) != lua.LNil {
-		separator = vm.CheckString(L, 2)
+func tableConcat(vm *VM, ls *lua.LState) int {
+	t, separator := vm.checkTable(ls), ""
+	if ls.Get(2) != lua.LNil {
+		separator = vm.CheckString(ls, 2)
 	}
 	var values []lua.LValue
-	for i, last := vm.optInt(L, 3, 1), vm.optInt(L, 4, t.Len()); i <= last; i++ {
+	for i, last := vm.optInt(ls, 3, 1), vm.optInt(ls, 4, t.Len()); i <= last; i++ {
 		v := vm.item(t, i)
 		if !hasText(v) {
 			vm.raise("invalid value (%s) at index %d in table for 'concat'", typeName(v), i)
@@ -26,18 +26,18 @@ func tableConcat(vm *VM, L *lua.LState) int {
 		vm.Charge(2)
 		values = append(values, v)
 	}
-	return push(L, vm.join(values, separator))
+	return push(ls, vm.join(values, separator))
 }
 
-func tableInsert(vm *VM, L *lua.LState) int {
-	t := vm.checkTable(L)
+func tableInsert(vm *VM, ls *lua.LState) int {
+	t := vm.checkTable(ls)
 	n := t.Len()
 	at := n + 1
-	switch L.GetTop() {
+	switch ls.GetTop() {
 	case 2:
 	case 3:
-		if at = vm.checkInt(L, 2); at < 1 {
-			vm.badArgument(L, 2, "position out of bounds")
+		if at = vm.checkInt(ls, 2); at < 1 {
+			vm.badArgument(ls, 2, "position out of bounds")
 		}
 	default:
 		vm.raise("wrong number of arguments to 'insert'")
@@ -47,18 +47,18 @@ func tableInsert(vm *VM, L *lua.LState) int {
 		array := tableOf(t).array
 		last := array[n-1]
 		copy(array[at:n], array[at-1:])
-		array[at-1] = L.Get(-1)
+		array[at-1] = ls.Get(-1)
 		vm.rawSet(t, Number(n+1), last)
 		return 0
 	}
-	vm.rawSet(t, Number(at), L.Get(-1))
+	vm.rawSet(t, Number(at), ls.Get(-1))
 	return 0
 }
 
-func tableRemove(vm *VM, L *lua.LState) int {
-	t := vm.checkTable(L)
+func tableRemove(vm *VM, ls *lua.LState) int {
+	t := vm.checkTable(ls)
 	n := t.Len()
-	at := vm.optInt(L, 2, n)
+	at := vm.optInt(ls, 2, n)
 	if at < 1 || at > n {
 		return 0
 	}
@@ -67,11 +67,11 @@ func tableRemove(vm *VM, L *lua.LState) int {
 	removed := array[at-1]
 	copy(array[at-1:], array[at:n])
 	vm.rawSet(t, Number(n), lua.LNil)
-	return push(L, removed)
+	return push(ls, removed)
 }
 
-func tableMaxn(vm *VM, L *lua.LState) int {
-	t := vm.checkTable(L)
+func tableMaxn(vm *VM, ls *lua.LState) int {
+	t := vm.checkTable(ls)
 	most := float64(t.Len())
 	vm.Charge(len(tableOf(t).keys))
 	for key := range tableOf(t).dict {
@@ -79,19 +79,19 @@ func tableMaxn(vm *VM, L *lua.LState) int {
 			most = max(most, float64(n))
 		}
 	}
-	return push(L, Number(most))
+	return push(ls, Number(most))
 }
 
-func tableSort(vm *VM, L *lua.LState) int {
-	t := vm.checkTable(L)
+func tableSort(vm *VM, ls *lua.LState) int {
+	t := vm.checkTable(ls)
 	less := func(a, b lua.LValue) bool {
 		vm.Charge(1)
 		vm.meterComparison(a, b)
-		return L.LessThan(a, b)
+		return ls.LessThan(a, b)
 	}
-	if L.Get(2) != lua.LNil {
-		comparator := vm.checkType(L, 2, lua.LTFunction)
-		less = func(a, b lua.LValue) bool { return lua.LVAsBool(vm.call(L, comparator, a, b)) }
+	if ls.Get(2) != lua.LNil {
+		comparator := vm.checkType(ls, 2, lua.LTFunction)
+		less = func(a, b lua.LValue) bool { return lua.LVAsBool(vm.call(ls, comparator, a, b)) }
 	}
 	n := t.Len()
 	vm.allocate(n * slotSize * 3 / 2)

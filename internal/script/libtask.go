@@ -23,18 +23,18 @@ func init() {
 	}})
 }
 
-func taskStart(vm *VM, L *lua.LState) int {
-	if L.Get(1).Type() != lua.LTFunction {
-		vm.raise("task needs a function, not a %s value: write task(f) or task(function() ... end)", typeName(L.Get(1)))
+func taskStart(vm *VM, ls *lua.LState) int {
+	if ls.Get(1).Type() != lua.LTFunction {
+		vm.raise("task needs a function, not a %s value: write task(f) or task(function() ... end)", typeName(ls.Get(1)))
 	}
-	t := vm.newTask(L.Get(1), arguments(L)[1:])
+	t := vm.newTask(ls.Get(1), arguments(ls)[1:])
 	t.parent, t.at = vm.current, vm.caller(1)
-	return push(L, vm.Object(taskClass, t))
+	return push(ls, vm.Object(taskClass, t))
 }
 
 // taskCancel ends a task and everything it started, even if it has returned.
-func taskCancel(vm *VM, L *lua.LState) int {
-	target := Self[*task](L, 1)
+func taskCancel(vm *VM, ls *lua.LState) int {
+	target := Self[*task](ls, 1)
 	for _, t := range vm.tasks {
 		ancestor, steps := t, 1
 		for ; ancestor != nil && ancestor != target; steps++ {
@@ -51,19 +51,19 @@ func taskCancel(vm *VM, L *lua.LState) int {
 	return 0
 }
 
-func taskNow(vm *VM, L *lua.LState) int {
+func taskNow(vm *VM, ls *lua.LState) int {
 	vm.readClock = true
-	return push(L, Number(float64(vm.now)/float64(time.Second)))
+	return push(ls, Number(float64(vm.now)/float64(time.Second)))
 }
 
-func taskSleep(vm *VM, L *lua.LState) int {
-	deadline := vm.deadline(L, 1)
+func taskSleep(vm *VM, ls *lua.LState) int {
+	deadline := vm.deadline(ls, 1)
 	vm.checkCanWait("sleep")
-	return vm.park(L, nil, deadline)
+	return vm.park(ls, nil, deadline)
 }
 
-func taskWait(vm *VM, L *lua.LState) int {
-	condition, deadline := L.Get(1), never
+func taskWait(vm *VM, ls *lua.LState) int {
+	condition, deadline := ls.Get(1), never
 	switch condition.Type() {
 	case lua.LTFunction:
 	case lua.LTNumber:
@@ -71,23 +71,23 @@ func taskWait(vm *VM, L *lua.LState) int {
 	default:
 		vm.raise("wait needs a function, not a %s value: write wait(function() return ... end)", typeName(condition))
 	}
-	if L.Get(2) != lua.LNil {
-		deadline = vm.deadline(L, 2)
+	if ls.Get(2) != lua.LNil {
+		deadline = vm.deadline(ls, 2)
 	}
 	vm.checkCanWait("wait")
-	if holds := vm.evaluate(L, vm.current, condition); holds || deadline == vm.now {
+	if holds := vm.evaluate(ls, vm.current, condition); holds || deadline == vm.now {
 		vm.current.polls = false
-		return push(L, lua.LBool(holds))
+		return push(ls, lua.LBool(holds))
 	}
-	return vm.park(L, condition, deadline)
+	return vm.park(ls, condition, deadline)
 }
 
 // deadline reads argument n as seconds from now. Centuries count as for ever.
-func (vm *VM) deadline(L *lua.LState, n int) time.Duration {
-	nanoseconds := math.Round(vm.checkNumber(L, n) * float64(time.Second))
+func (vm *VM) deadline(ls *lua.LState, n int) time.Duration {
+	nanoseconds := math.Round(vm.checkNumber(ls, n) * float64(time.Second))
 	switch {
 	case math.IsNaN(nanoseconds):
-		vm.badArgument(L, n, "the number of seconds is NaN")
+		vm.badArgument(ls, n, "the number of seconds is NaN")
 	case nanoseconds <= 0:
 		return vm.now
 	case nanoseconds < float64(never-vm.now)/2:
@@ -112,9 +112,9 @@ func (vm *VM) checkCanWait(name string) {
 
 const unsuspendable = "a metamethod, a for loop's iterator, or a function that sort, gsub or require is running"
 
-func (vm *VM) park(L *lua.LState, condition lua.LValue, deadline time.Duration) int {
+func (vm *VM) park(ls *lua.LState, condition lua.LValue, deadline time.Duration) int {
 	t := vm.current
 	t.at, t.condition, t.deadline, t.since = vm.caller(1), condition, deadline, vm.runs
-	L.SetTop(0)
-	return vm.suspend(L, waiting)
+	ls.SetTop(0)
+	return vm.suspend(ls, waiting)
 }

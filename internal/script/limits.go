@@ -3,7 +3,7 @@ package script
 import "time"
 
 // Version rises whenever the same script with the same inputs could behave
-// differently, which includes any change to a limit or a cost in this file.
+// differently, which includes any change to a limit or a cost.
 const Version = 1
 
 // Limits on one VM. Those on a file are in package chunk, and those on a
@@ -34,6 +34,7 @@ const (
 	errorCost   = 100  // raising an error
 	threadCost  = 250  // a new stack for a task, pcall or coroutine
 	resumeCost  = 8    // switching to such a stack
+	censusCost  = 4    // weighing one table, function or long string
 	requireCost = 1000 // looking for a file
 
 	hardNumeralCost = 1000 // text to a number that may need long arithmetic

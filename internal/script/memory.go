@@ -2,6 +2,7 @@ package script
 
 import (
 	"maps"
+	"reflect"
 	"strconv"
 
 	lua "github.com/yuin/gopher-lua"
@@ -31,7 +32,7 @@ func (vm *VM) allocate(size int) {
 		}
 		vm.lastLive = live + size
 		vm.credit = min(max(vm.lastLive, leastCredit), max(limit-vm.lastLive, limit/grace))
-		vm.Charge(work)
+		vm.Charge(min(work, vm.options.Instructions/2)) // a census leaves at least half
 	}
 	vm.Charge(size / bytesCopied)
 }
@@ -75,6 +76,9 @@ func (vm *VM) census() (bytes, work int) {
 	s := vm.survey()
 	maps.DeleteFunc(vm.names, func(v lua.LValue, _ int) bool { return !s.has(v) })
 	for _, t := range vm.tasks {
+		if s.values++; t.done {
+			continue
+		}
 		for ; t != nil; t = t.parent {
 			for t.parent != nil && t.parent.done && !s.has(t.parent) {
 				t.parent = t.parent.parent // nobody can cancel it any more
@@ -82,24 +86,30 @@ func (vm *VM) census() (bytes, work int) {
 			s.values += valuesMoved
 		}
 	}
-	return s.bytes + len(vm.names)*keySize, 2*len(s.seen) + s.values/(2*valuesMoved)
+	vm.lastCount = len(s.seen)
+	return s.bytes + len(vm.names)*keySize, censusCost*len(s.seen) + s.values/(2*valuesMoved)
 }
 
 // A survey's totals do not depend on the order in which it meets things.
 type survey struct {
 	bytes, values int
-	seen          map[any]struct{}
+	seen          map[uintptr]struct{} // by address, which hashes fastest
+	texts         map[text]bool
 	pending       []any
 }
 
 func (vm *VM) survey() *survey {
-	s := &survey{seen: map[any]struct{}{threadLoop: {}, stringLibrary: {}}}
+	s := &survey{seen: make(map[uintptr]struct{}, vm.lastCount), texts: map[text]bool{}}
+	s.first(threadLoop) // these two are shared, and not the script's
+	s.first(stringLibrary)
 	s.add(vm.globals, vm.strings, vm.root)
 	for th := vm.thread; th != nil; th = th.outer {
 		s.add(th)
 	}
 	for _, t := range vm.tasks {
-		s.visit(t)
+		if !t.done {
+			s.visit(t)
+		}
 	}
 	for _, v := range vm.modules {
 		s.add(v)
@@ -118,14 +128,14 @@ func (vm *VM) survey() *survey {
 }
 
 func (s *survey) has(thing any) bool {
-	_, ok := s.seen[thing]
+	_, ok := s.seen[reflect.ValueOf(thing).Pointer()]
 	return ok
 }
 
 // first reports whether this is the first sight of thing.
 func (s *survey) first(thing any) bool {
 	before := len(s.seen)
-	s.seen[thing] = struct{}{}
+	s.seen[reflect.ValueOf(thing).Pointer()] = struct{}{}
 	return len(s.seen) > before
 }
 
@@ -142,7 +152,7 @@ func (s *survey) add(values ...lua.LValue) {
 		case lua.LNumber:
 			s.bytes += numberSize
 		case lua.LString:
-			if len(v) < sharedText || s.first(textIdentity{identity(v), len(v)}) {
+			if len(v) < sharedText || s.firstText(v) {
 				s.bytes += stringSize + len(v)
 			}
 		case *lua.LTable, *lua.LFunction, *lua.LUserData, *thread:
@@ -151,7 +161,17 @@ func (s *survey) add(values ...lua.LValue) {
 	}
 }
 
-type textIdentity struct {
+func (s *survey) firstText(v lua.LString) bool {
+	key := text{identity(v), len(v)}
+	if s.texts[key] {
+		return false
+	}
+	s.texts[key] = true
+	s.values += 2 * valuesMoved * censusCost
+	return true
+}
+
+type text struct {
 	data *byte
 	size int
 }
@@ -221,7 +241,7 @@ func (s *survey) upvalue(u *upvalue) {
 }
 
 func (s *survey) thread(th *thread) {
-	if s.bytes += objectSize; th.L == nil {
+	if s.bytes += objectSize; th.ls == nil {
 		return
 	}
 	s.bytes += threadSize

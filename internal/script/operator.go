@@ -27,7 +27,7 @@ func eitherMetamethod(a, b lua.LValue, event string) lua.LValue {
 }
 
 // index evaluates v[key]. register is as for misuse.
-func (vm *VM) index(L *lua.LState, v, key lua.LValue, register int) lua.LValue {
+func (vm *VM) index(ls *lua.LState, v, key lua.LValue, register int) lua.LValue {
 	for range MaxIndexChain {
 		switch t := v.(type) {
 		case *lua.LTable:
@@ -42,13 +42,13 @@ func (vm *VM) index(L *lua.LState, v, key lua.LValue, register int) lua.LValue {
 				return v
 			}
 			if v.Type() == lua.LTFunction {
-				return vm.call(L, v, t, key)
+				return vm.call(ls, v, t, key)
 			}
 		case lua.LString:
 			v = vm.strings
 		default:
 			if o := objectOf(v); o != nil {
-				return vm.field(L, o, key)
+				return vm.field(ls, o, key)
 			}
 			vm.misuse("index", v, register)
 		}
@@ -60,12 +60,12 @@ func (vm *VM) index(L *lua.LState, v, key lua.LValue, register int) lua.LValue {
 }
 
 // assign carries out v[key] = value.
-func (vm *VM) assign(L *lua.LState, v, key, value lua.LValue, register int) {
+func (vm *VM) assign(ls *lua.LState, v, key, value lua.LValue, register int) {
 	for range MaxIndexChain {
 		t, ok := v.(*lua.LTable)
 		if !ok {
 			if o := objectOf(v); o != nil {
-				vm.raise("cannot assign to '%s': the fields of a %s are read-only", vm.ToString(L, key), o.class.name)
+				vm.raise("cannot assign to '%s': the fields of a %s are read-only", vm.ToString(ls, key), o.class.name)
 			}
 			vm.misuse("index", v, register)
 		}
@@ -74,7 +74,7 @@ func (vm *VM) assign(L *lua.LState, v, key, value lua.LValue, register int) {
 			return
 		}
 		if v.Type() == lua.LTFunction {
-			vm.call(L, v, t, key, value)
+			vm.call(ls, v, t, key, value)
 			return
 		}
 		register = -1
@@ -99,7 +99,7 @@ var arithmeticEvents = [...]string{
 	lua.OP_MOD: "__mod", lua.OP_POW: "__pow", lua.OP_UNM: "__unm",
 }
 
-func (vm *VM) arithmetic(L *lua.LState, a, b lua.LValue, in chunk.Instruction) lua.LValue {
+func (vm *VM) arithmetic(ls *lua.LState, a, b lua.LValue, in chunk.Instruction) lua.LValue {
 	x, okA := vm.toNumber(a)
 	y, okB := vm.toNumber(b)
 	if okA && okB {
@@ -113,7 +113,7 @@ func (vm *VM) arithmetic(L *lua.LState, a, b lua.LValue, in chunk.Instruction) l
 	default:
 		vm.misuse("perform arithmetic on", a, in.B())
 	}
-	return vm.call(L, handler, a, b)
+	return vm.call(ls, handler, a, b)
 }
 
 func (vm *VM) compute(op int, x, y float64) float64 {
@@ -169,7 +169,7 @@ func (th *thread) concat(f *frame, first, last int) lua.LValue {
 			vm.misuse("concatenate", a, last-1)
 		}
 		last--
-		th.set(f, last, vm.call(th.L, handler, a, b))
+		th.set(f, last, vm.call(th.ls, handler, a, b))
 	}
 	return th.get(f, first)
 }

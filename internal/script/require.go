@@ -28,10 +28,10 @@ func ModulePaths(from, name string) []string {
 	return paths
 }
 
-func baseRequire(vm *VM, L *lua.LState) int {
-	name := vm.CheckString(L, 1)
+func baseRequire(vm *VM, ls *lua.LState) int {
+	name := vm.CheckString(ls, 1)
 	if name == "" || len(name) > maxModuleName {
-		vm.badArgument(L, 1, "the name of a file of the game expected")
+		vm.badArgument(ls, 1, "the name of a file of the game expected")
 	}
 	vm.Charge(requireCost)
 	paths := ModulePaths(vm.caller(1).File, name)
@@ -44,12 +44,12 @@ func baseRequire(vm *VM, L *lua.LState) int {
 		vm.raise("files require each other in a circle: %s", strings.Join(slices.Concat([]string{vm.file}, vm.loading, []string{file}), " -> "))
 	}
 	if vm.modules[file] == nil {
-		vm.loadModule(L, file, name)
+		vm.loadModule(ls, file, name)
 	}
-	return push(L, vm.modules[file])
+	return push(ls, vm.modules[file])
 }
 
-func (vm *VM) loadModule(L *lua.LState, file, name string) {
+func (vm *VM) loadModule(ls *lua.LState, file, name string) {
 	if vm.modules == nil {
 		vm.modules = map[string]lua.LValue{}
 	}
@@ -60,7 +60,7 @@ func (vm *VM) loadModule(L *lua.LState, file, name string) {
 	}
 	vm.loading = append(vm.loading, file)
 	defer func() { vm.loading = vm.loading[:len(vm.loading)-1] }()
-	result := vm.call(L, L.NewFunctionFromProto(proto), lua.LString(name))
+	result := vm.call(ls, ls.NewFunctionFromProto(proto), lua.LString(name))
 	if result == lua.LNil {
 		result = lua.LTrue
 	}

@@ -30,26 +30,26 @@ func (th *thread) Done() <-chan struct{} {
 	switch in := f.instruction(); in.Op() {
 	case lua.OP_MOVE, lua.OP_LOADK, lua.OP_LOADBOOL, lua.OP_GETUPVAL, lua.OP_JMP, lua.OP_TEST, lua.OP_FORLOOP:
 	case lua.OP_GETGLOBAL:
-		th.set(f, in.A(), vm.index(th.L, vm.globals, f.Fn.Proto.Constants[in.Bx()], -1))
+		th.set(f, in.A(), vm.index(th.ls, vm.globals, f.Fn.Proto.Constants[in.Bx()], -1))
 	case lua.OP_GETTABLE, lua.OP_GETTABLEKS:
-		th.set(f, in.A(), vm.index(th.L, th.get(f, in.B()), th.get(f, in.C()), in.B()))
+		th.set(f, in.A(), vm.index(th.ls, th.get(f, in.B()), th.get(f, in.C()), in.B()))
 	case lua.OP_SELF:
 		self := th.get(f, in.B())
-		th.set(f, in.A(), vm.index(th.L, self, th.get(f, in.C()), in.B()))
+		th.set(f, in.A(), vm.index(th.ls, self, th.get(f, in.C()), in.B()))
 		th.set(f, in.A()+1, self)
 	case lua.OP_SETGLOBAL:
-		vm.setGlobal(th.L, f.Fn.Proto.Constants[in.Bx()], th.get(f, in.A()))
+		vm.setGlobal(th.ls, f.Fn.Proto.Constants[in.Bx()], th.get(f, in.A()))
 	case lua.OP_SETTABLE, lua.OP_SETTABLEKS:
-		vm.assign(th.L, th.get(f, in.A()), th.get(f, in.B()), th.get(f, in.C()), in.A())
+		vm.assign(th.ls, th.get(f, in.A()), th.get(f, in.B()), th.get(f, in.C()), in.A())
 	case lua.OP_NEWTABLE:
 		vm.allocate(tableSize)
 		th.set(f, in.A(), newTable())
 	case lua.OP_SETLIST:
 		vm.setList(th.get(f, in.A()).(*lua.LTable), (in.C()-1)*lua.FieldsPerFlush, th.registers(f, in.A()+1, in.B()))
 	case lua.OP_ADD, lua.OP_SUB, lua.OP_MUL, lua.OP_DIV, lua.OP_MOD, lua.OP_POW:
-		th.set(f, in.A(), vm.arithmetic(th.L, th.get(f, in.B()), th.get(f, in.C()), in))
+		th.set(f, in.A(), vm.arithmetic(th.ls, th.get(f, in.B()), th.get(f, in.C()), in))
 	case lua.OP_UNM:
-		th.set(f, in.A(), vm.arithmetic(th.L, th.get(f, in.B()), th.get(f, in.B()), in))
+		th.set(f, in.A(), vm.arithmetic(th.ls, th.get(f, in.B()), th.get(f, in.B()), in))
 	case lua.OP_LEN:
 		th.set(f, in.A(), vm.length(th.get(f, in.B()), in.B()))
 	case lua.OP_CONCAT:

@@ -70,7 +70,7 @@ func (vm *VM) setList(target *lua.LTable, offset int, values []lua.LValue) {
 		vm.resize(t, max(size, 2*offset))
 	}
 	for i := len(t.array); i < size; i++ {
-		var earlier lua.LValue = lua.LNil
+		earlier := lua.LNil
 		if len(t.dict) > 0 {
 			earlier = vm.rawGet(target, Number(i+1))
 			t.forget(Number(i + 1))

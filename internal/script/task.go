@@ -87,9 +87,9 @@ func (vm *VM) turn(t *task) {
 	due := t.deadline <= vm.now && t.since != vm.runs
 	switch {
 	case t.thread == nil:
-		L := vm.root.L
-		t.thread = vm.acquire(L, taskRole)
-		push(L, t.call...)
+		ls := vm.root.ls
+		t.thread = vm.acquire(ls, taskRole)
+		push(ls, t.call...)
 		t.call = nil
 	case t.condition == nil:
 		if !due {
@@ -99,14 +99,14 @@ func (vm *VM) turn(t *task) {
 		return
 	default:
 		var holds bool
-		if !vm.protect(func() { holds = vm.evaluate(vm.root.L, t, t.condition) }) {
+		if !vm.protect(func() { holds = vm.evaluate(vm.root.ls, t, t.condition) }) {
 			vm.interrupt(t)
 			break
 		}
 		if t.checked = vm.changes; !holds && !due {
 			return
 		}
-		vm.root.L.Push(lua.LBool(holds))
+		vm.root.ls.Push(lua.LBool(holds))
 	}
 	vm.advance(t)
 }
@@ -115,8 +115,8 @@ func (vm *VM) turn(t *task) {
 func (vm *VM) advance(t *task) {
 	vm.changes++
 	t.condition, t.polls = nil, false
-	result := vm.resume(vm.root.L, t.thread)
-	vm.root.L.SetTop(0)
+	result := vm.resume(vm.root.ls, t.thread)
+	vm.root.ls.SetTop(0)
 	switch result {
 	case waiting:
 		t.checked = vm.changes
@@ -151,11 +151,11 @@ func (vm *VM) finish(t *task) {
 	}
 }
 
-func (vm *VM) evaluate(L *lua.LState, t *task, condition lua.LValue) bool {
+func (vm *VM) evaluate(ls *lua.LState, t *task, condition lua.LValue) bool {
 	vm.readClock = false
 	vm.conditions++
 	defer func() { vm.conditions-- }()
-	holds := lua.LVAsBool(vm.call(L, condition))
+	holds := lua.LVAsBool(vm.call(ls, condition))
 	t.polls = vm.readClock && !holds
 	return holds
 }

@@ -83,8 +83,8 @@ func TestNextAndWaiting(t *testing.T) {
 
 func TestSpawn(t *testing.T) {
 	var handler *lua.LFunction
-	on := script.Func(func(vm *script.VM, L *lua.LState) int {
-		handler = L.CheckFunction(1)
+	on := script.Func(func(vm *script.VM, ls *lua.LState) int {
+		handler = ls.CheckFunction(1)
 		vm.Keep(handler)
 		return 0
 	})

@@ -13,7 +13,7 @@ import (
 // error always ends a whole thread, and waiting suspends a chain of them.
 type thread struct {
 	vm    *VM
-	L     *lua.LState // nil once discarded
+	ls    *lua.LState // nil once discarded
 	state *state
 	role  role
 
@@ -66,22 +66,22 @@ var (
 )
 
 func init() {
-	L := lua.NewState(lua.Options{SkipOpenLibs: true, RegistrySize: 128, CallStackSize: 8})
-	lua.OpenCoroutine(L)
-	switchTo = L.GetField(L.Get(-1), "resume").(*lua.LFunction).GFunction
+	ls := lua.NewState(lua.Options{SkipOpenLibs: true, RegistrySize: 128, CallStackSize: 8})
+	lua.OpenCoroutine(ls)
+	switchTo = ls.GetField(ls.Get(-1), "resume").(*lua.LFunction).GFunction
 
 	const source = "local park = ... local function loop(f, ...) return loop(park(f(...))) end return loop"
 	proto, _ := chunk.Compile(threadLoopName, []byte(source), nil)
-	L.Push(L.NewFunctionFromProto(proto))
-	L.Push(L.NewFunction(func(L *lua.LState) int { return vmOf(L).suspend(L, returned) }))
-	L.Call(1, 1)
-	threadLoop = L.Get(-1).(*lua.LFunction)
+	ls.Push(ls.NewFunctionFromProto(proto))
+	ls.Push(ls.NewFunction(func(ls *lua.LState) int { return vmOf(ls).suspend(ls, returned) }))
+	ls.Call(1, 1)
+	threadLoop = ls.Get(-1).(*lua.LFunction)
 
-	L.Options = lua.Options{
+	ls.Options = lua.Options{
 		RegistrySize: initialSlots, RegistryGrowStep: initialSlots, RegistryMaxSize: MaxStack,
 		CallStackSize: MaxCallDepth + 8, MinimizeStackMemory: true,
 	}
-	template = L
+	template = ls
 }
 
 // A thread is the context of its LState, which is how it gets to see every
@@ -91,7 +91,7 @@ func (*thread) Deadline() (time.Time, bool) { return time.Time{}, false }
 func (*thread) Err() error                  { return nil }
 func (*thread) Value(any) any               { return nil }
 
-func vmOf(L *lua.LState) *VM { return L.Context().(*thread).vm }
+func vmOf(ls *lua.LState) *VM { return ls.Context().(*thread).vm }
 
 // A coroutine is its thread, as a Lua value.
 
@@ -99,23 +99,23 @@ func (*thread) Type() lua.LValueType { return lua.LTThread }
 func (*thread) String() string       { return "thread" }
 
 func (vm *VM) newThread() *thread {
-	L, _ := template.NewThread()
-	th := &thread{vm: vm, L: L, state: stateOf(L), slots: initialSlots}
-	L.G, L.Env, L.Panic = &vm.shared, vm.globals, raised
-	L.SetContext(th)
+	ls, _ := template.NewThread()
+	th := &thread{vm: vm, ls: ls, state: stateOf(ls), slots: initialSlots}
+	ls.G, ls.Env, ls.Panic = &vm.shared, vm.globals, raised
+	ls.SetContext(th)
 	// One kept number would otherwise keep its whole block, uncounted.
-	*th.state.alloc = allocator{size: 1}
+	th.state.alloc.size, th.state.alloc.fptrs = 1, nil
 	return th
 }
 
 func (vm *VM) newRoot() {
 	vm.root = vm.newThread()
 	vm.thread = vm.root
-	vm.shared.MainThread, vm.shared.CurrentThread = vm.root.L, vm.root.L
+	vm.shared.MainThread, vm.shared.CurrentThread = vm.root.ls, vm.root.ls
 }
 
 // acquire returns a thread to be resumed with a function and its arguments.
-func (vm *VM) acquire(L *lua.LState, r role) *thread {
+func (vm *VM) acquire(ls *lua.LState, r role) *thread {
 	th := vm.spare
 	if vm.spare = nil; th == nil {
 		vm.Charge(threadCost)
@@ -123,12 +123,12 @@ func (vm *VM) acquire(L *lua.LState, r role) *thread {
 		th = vm.newThread()
 		outer := vm.thread
 		th.outer, vm.thread = outer, th
-		_, _, _ = L.Resume(th.L, threadLoop, idle) // can fail only on the budget
+		_, _, _ = ls.Resume(th.ls, threadLoop, idle) // can fail only on the budget
 		th.outer, vm.thread = nil, outer
 		if vm.halted() {
 			vm.unwind()
 		}
-		th.L.Panic = raised
+		th.ls.Panic = raised
 	}
 	th.role = r
 	return th
@@ -149,7 +149,7 @@ func (vm *VM) release(th *thread) {
 
 // discard ends a thread that is not running, and those it waits for.
 func (th *thread) discard() {
-	for th != nil && th.L != nil {
+	for th != nil && th.ls != nil {
 		th.closeUpvalues()
 		th.state.reg.array, th.state.reg.top = nil, 0
 		inner := th.inner
@@ -167,23 +167,23 @@ func (th *thread) closeUpvalues() {
 
 // suspend is what a Go function returns to stop its thread. The values on its
 // stack go to whoever resumed the thread.
-func (vm *VM) suspend(L *lua.LState, why outcome) int {
-	vm.signal, vm.thread.wanted = why, stateOf(L).currentFrame.NRet
+func (vm *VM) suspend(ls *lua.LState, why outcome) int {
+	vm.signal, vm.thread.wanted = why, stateOf(ls).currentFrame.NRet
 	return -1
 }
 
-// resume runs th with the values on L's stack, and leaves in their place what th
+// resume runs th with the values on ls's stack, and leaves in their place what th
 // returns or yields. A thread that fails is discarded.
-func (vm *VM) resume(L *lua.LState, th *thread) outcome {
+func (vm *VM) resume(ls *lua.LState, th *thread) outcome {
 	outer := vm.thread
 	th.outer, th.depth, vm.thread = outer, outer.depth+1, th
 	result := returned
 	if inner := th.inner; inner != nil {
 		th.inner = nil
-		result = vm.runInner(L, inner)
+		result = vm.runInner(ls, inner)
 	}
 	if result == returned {
-		result = vm.proceed(L, th)
+		result = vm.proceed(ls, th)
 	}
 	th.outer, vm.thread = nil, outer
 	if result == failed {
@@ -192,34 +192,34 @@ func (vm *VM) resume(L *lua.LState, th *thread) outcome {
 	return result
 }
 
-func (vm *VM) proceed(L *lua.LState, th *thread) outcome {
+func (vm *VM) proceed(ls *lua.LState, th *thread) outcome {
 	if th.doomed {
 		return failed
 	}
-	vm.fuel -= resumeCost + L.GetTop() // checked at th's next instruction
+	vm.fuel -= resumeCost + ls.GetTop() // checked at th's next instruction
 	if th.wanted != lua.MultRet {
-		L.SetTop(th.wanted)
+		ls.SetTop(th.wanted)
 	}
-	L.Insert(th.L, 1)
-	switchTo(L)
-	ok := L.Get(2) == lua.LTrue
-	L.Remove(1)
-	L.Remove(1)
+	ls.Insert(th.ls, 1)
+	switchTo(ls)
+	ok := ls.Get(2) == lua.LTrue
+	ls.Remove(1)
+	ls.Remove(1)
 	if ok {
-		vm.fuel -= L.GetTop()
+		vm.fuel -= ls.GetTop()
 		return vm.signal
 	}
 	if vm.failure == nil && !vm.halted() {
-		vm.crashed(L.Get(1).String())
+		vm.crashed(ls.Get(1).String())
 	}
 	return failed
 }
 
 // runInner resumes a pcall or coroutine for the current thread. If it reports
-// returned, L's stack holds what the call that started it evaluates to.
-func (vm *VM) runInner(L *lua.LState, th *thread) outcome {
+// returned, ls's stack holds what the call that started it evaluates to.
+func (vm *VM) runInner(ls *lua.LState, th *thread) outcome {
 	r, handler := th.role, th.handler
-	result := vm.resume(L, th)
+	result := vm.resume(ls, th)
 	coroutine := r == coroutineRole || r == wrapRole
 	switch {
 	case result == waiting, result == yielded && !coroutine:
@@ -228,7 +228,7 @@ func (vm *VM) runInner(L *lua.LState, th *thread) outcome {
 	case result == failed && (vm.halted() || r == wrapRole):
 		return failed
 	case result == failed:
-		return vm.catch(L, handler)
+		return vm.catch(ls, handler)
 	case result == yielded:
 		th.busy = false
 	case coroutine:
@@ -237,38 +237,38 @@ func (vm *VM) runInner(L *lua.LState, th *thread) outcome {
 		vm.release(th)
 	}
 	if r != wrapRole {
-		L.Insert(lua.LBool(r != handlerRole), 1)
+		ls.Insert(lua.LBool(r != handlerRole), 1)
 	}
 	return returned
 }
 
 // catch turns the pending failure into the results of a pcall.
-func (vm *VM) catch(L *lua.LState, handler lua.LValue) outcome {
+func (vm *VM) catch(ls *lua.LState, handler lua.LValue) outcome {
 	value := vm.failure.value
 	vm.failure = nil
-	L.SetTop(0)
+	ls.SetTop(0)
 	if handler == nil {
-		push(L, lua.LFalse, value)
+		push(ls, lua.LFalse, value)
 		return returned
 	}
-	push(L, handler, value)
-	return vm.runInner(L, vm.acquire(L, handlerRole))
+	push(ls, handler, value)
+	return vm.runInner(ls, vm.acquire(ls, handlerRole))
 }
 
 // nest is the body of pcall and coroutine.resume.
-func (vm *VM) nest(L *lua.LState, th *thread) int {
+func (vm *VM) nest(ls *lua.LState, th *thread) int {
 	if vm.thread.depth >= MaxNesting {
 		vm.raise("stack overflow: more than %d pcalls and coroutines inside one another", MaxNesting)
 	}
 	th.busy = true
-	result := vm.runInner(L, th)
+	result := vm.runInner(ls, th)
 	switch result {
 	case returned:
-		return L.GetTop()
+		return ls.GetTop()
 	case failed:
 		vm.unwind()
 	}
-	return vm.suspend(L, result)
+	return vm.suspend(ls, result)
 }
 
 // suspendable reports whether every call on the thread was made by a plain Lua
@@ -305,11 +305,11 @@ func (vm *VM) protect(work func()) (ok bool) {
 }
 
 // call returns the first result of fn, which may not wait.
-func (vm *VM) call(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+func (vm *VM) call(ls *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
 	vm.Charge(callCost)
-	L.Push(fn)
-	L.Call(push(L, args...), 1)
-	result := L.Get(-1)
-	L.Pop(1)
+	ls.Push(fn)
+	ls.Call(push(ls, args...), 1)
+	result := ls.Get(-1)
+	ls.Pop(1)
 	return result
 }

@@ -84,9 +84,9 @@ func (vm *VM) text(v lua.LValue) string {
 
 // ToString is Lua's tostring. Where Lua shows an address, it shows a number that
 // counts the values shown so far.
-func (vm *VM) ToString(L *lua.LState, v lua.LValue) string {
+func (vm *VM) ToString(ls *lua.LState, v lua.LValue) string {
 	if handler := metamethod(v, "__tostring"); handler != lua.LNil {
-		if v = vm.call(L, handler, v); !hasText(v) {
+		if v = vm.call(ls, handler, v); !hasText(v) {
 			vm.raise("'__tostring' must return a string")
 		}
 	}

@@ -41,20 +41,21 @@ type VM struct {
 	named   int                   // how many have had such a name
 	kept    map[lua.LValue]int    // values that the host holds, and how many times
 
-	globals  *lua.LTable // the script's own
-	ownsAll  bool        // globals also has a copy of every shared one
-	strings  *lua.LTable // where the methods of strings are found
-	shared   lua.Global
-	root     *thread // runs the top of the file and conditions, and resumes tasks
-	thread   *thread // the one that is running
-	spare    *thread // a finished one, to use again
-	signal   outcome // why the running thread is suspending itself
-	failure  *failure
-	running  bool
-	err      error // what ended the script
-	fuel     int   // instructions left
-	credit   int   // bytes that may be allocated before the next census
-	lastLive int   // bytes that the last census found
+	globals   *lua.LTable // the script's own
+	ownsAll   bool        // globals also has a copy of every shared one
+	strings   *lua.LTable // where the methods of strings are found
+	shared    lua.Global
+	root      *thread // runs the top of the file and conditions, and resumes tasks
+	thread    *thread // the one that is running
+	spare     *thread // a finished one, to use again
+	signal    outcome // why the running thread is suspending itself
+	failure   *failure
+	running   bool
+	err       error // what ended the script
+	fuel      int   // instructions left
+	credit    int   // bytes that may be allocated before the next census
+	lastCount int   // objects that the last census found
+	lastLive  int   // bytes that the last census found
 
 	tasks      []*task // in order of creation; finished ones linger until the pass ends
 	unfinished int
@@ -93,7 +94,7 @@ func (vm *VM) Load(path string) error {
 		return vm.err
 	}
 	vm.enter(func() {
-		vm.call(vm.root.L, vm.root.L.NewFunctionFromProto(proto))
+		vm.call(vm.root.ls, vm.root.ls.NewFunctionFromProto(proto))
 		main, ok := vm.globals.RawGetString("main").(*lua.LFunction)
 		if !ok {
 			vm.Stop(&Error{File: vm.file, Message: `the script defines no main: add "function main() ... end", without "local"`})

@@ -62,8 +62,11 @@ func (m *mender) stmt(stmt ast.Stmt) ast.Stmt {
 	case *ast.DoBlockStmt:
 		m.block(s.Stmts)
 	case *ast.WhileStmt:
-		m.expr(s.Condition)
-		s.Stmts = m.loop(s.Stmts, s.Line())
+		// The condition moves into the body, since it too may start with a jump.
+		line := s.Line()
+		exit := when(at(line, &ast.UnaryNotOpExpr{Expr: s.Condition}), at(line, &ast.BreakStmt{}))
+		s.Condition = at(line, &ast.TrueExpr{})
+		s.Stmts = m.loop(append([]ast.Stmt{exit}, s.Stmts...), line)
 	case *ast.RepeatStmt:
 		m.expr(s.Condition)
 		s.Stmts = m.loop(s.Stmts, s.Line())
@@ -90,23 +93,26 @@ func (m *mender) stmt(stmt ast.Stmt) ast.Stmt {
 	return stmt
 }
 
-// loop mends a loop's body. A break closes captured locals only if the compiler
-// has by then seen one captured in the body's outermost block, so a body with
-// both a break and a closure starts by capturing one, in code that never runs.
+// loop mends a loop's body, and starts it with a local for two reasons. A jump
+// back to another jump is miscompiled, so a body must not start with one. And a
+// break closes captured locals only if the compiler has by then seen one captured
+// in the body's outermost block, so a body with both a break and a closure
+// captures this one, in code that never runs.
 func (m *mender) loop(body []ast.Stmt, line int) []ast.Stmt {
 	before := *m
 	m.block(body)
-	if m.breaks == before.breaks || m.functions == before.functions {
-		return body
+	var first temporaries
+	use := at(line, &ast.ReturnStmt{Exprs: []ast.Expr{first.add(line)}})
+	head := []ast.Stmt{first.declare(nil, line)}
+	if m.breaks > before.breaks && m.functions > before.functions {
+		closure := at(line, &ast.FunctionExpr{ParList: &ast.ParList{}, Stmts: []ast.Stmt{use}})
+		head = append(head, when(at(line, &ast.FalseExpr{}), at(line, &ast.ReturnStmt{Exprs: []ast.Expr{closure}})))
 	}
-	var pin temporaries
-	use := at(line, &ast.ReturnStmt{Exprs: []ast.Expr{pin.add(line)}})
-	closure := at(line, &ast.FunctionExpr{ParList: &ast.ParList{}, Stmts: []ast.Stmt{use}})
-	never := at(line, &ast.IfStmt{
-		Condition: at(line, &ast.FalseExpr{}),
-		Then:      []ast.Stmt{at(line, &ast.ReturnStmt{Exprs: []ast.Expr{closure}})},
-	})
-	return append([]ast.Stmt{pin.declare(nil, line), never}, body...)
+	return append(head, body...)
+}
+
+func when(condition ast.Expr, then ast.Stmt) ast.Stmt {
+	return at(then.Line(), &ast.IfStmt{Condition: condition, Then: []ast.Stmt{then}})
 }
 
 // assignment evaluates everything before it stores anything. The compiler
@@ -183,7 +189,7 @@ func (m *mender) operands(expr ast.Expr) {
 		e.Value = strconv.FormatFloat(n, 'e', -1, 64)
 	case *ast.ArithmeticOpExpr:
 		m.expr(e.Lhs, e.Rhs)
-		if e.Operator == "^" || e.Operator == "%" {
+		if _, name := e.Lhs.(*ast.IdentExpr); !name && (e.Operator == "^" || e.Operator == "%") {
 			// Keep the compiler from folding these: its arithmetic differs
 			// from the sandbox's, and for ^ between processors.
 			e.Lhs = at(e.Line(), &ast.LogicalOpExpr{Operator: "and", Lhs: at(e.Line(), &ast.TrueExpr{}), Rhs: e.Lhs})
