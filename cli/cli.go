@@ -1,10 +1,69 @@
-// Package cli holds Orrery's commands, a file each.
+// Package cli holds Orrery's commands, a file each. A Go game calls [Main] to
+// get them all, running on its own simulation.
 package cli
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/skirmish"
 )
+
+// Main runs the command that the program's arguments name, and exits.
+func Main(game client.Game) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends a command that is slow to stop.
+	context.AfterFunc(ctx, stop)
+	if err := rootCommand(game).ExecuteContext(ctx); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(os.Stderr, err)
+		}
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// errReported is the error of a command that has already said what went wrong.
+var errReported = errors.New("the command failed")
+
+func rootCommand(game client.Game) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "orrery",
+		Short:         "The backend and netcode for shared-world games",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	root.AddCommand(demoCommand(game), serveCommand(game), trialCommand(game), botsCommand(game), mapCommand(), genCommand())
+	return root
+}
+
+// isStock reports whether game is the one that the page plays.
+func isStock(game client.Game) bool { return game.Schema == skirmish.Game.Schema }
+
+// conclude prints a command's report, as JSON or as text, and fails unless it passed.
+func conclude(cmd *cobra.Command, asJSON bool, report any, passed bool, text func(io.Writer)) error {
+	if !asJSON {
+		text(cmd.OutOrStdout())
+	} else if err := writeJSON(cmd.OutOrStdout(), report); err != nil {
+		return err
+	}
+	if !passed {
+		return errReported
+	}
+	return nil
+}
 
 // writeJSON prints what a command reports under --json.
 func writeJSON(w io.Writer, report any) error {

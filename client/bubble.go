@@ -79,7 +79,9 @@ func (b *bubble) accompanied() bool {
 	return false
 }
 
-func (b *bubble) expectsNews() bool { return b.accompanied() || b.reigning() && b.host.unacknowledged() }
+func (b *bubble) expectsNews() bool {
+	return b.accompanied() || b.reigning() && b.host.unacknowledged()
+}
 
 // advance runs the ticks that are due.
 func (b *bubble) advance(now time.Time, due int) {
@@ -210,5 +212,5 @@ func (b *bubble) begin(kind wire.PeerKind, tag wire.Tag) []byte {
 // show takes a host's newest world.
 func (b *bubble) show(now time.Time, world *replica.World, applied uint32) {
 	b.latest, b.applied = world, applied
-	b.picture.add(now, world)
+	b.picture.add(now, world, b.host == nil || world != &b.host.world)
 }

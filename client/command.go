@@ -38,6 +38,10 @@ type commands struct {
 // the link drops; if it cannot, a [Refused] event says why.
 func (s *Station) Play(activity string) { s.command(wire.Play, activity) }
 
+// Form founds a fireteam with no activity yet, so that friends can join before
+// it starts one. It does nothing if the player has a fireteam.
+func (s *Station) Form() { s.command(wire.Form, "") }
+
 // Join leaves the player's fireteam for the one with that code, whose mission
 // may be under way.
 func (s *Station) Join(code string) { s.command(wire.Join, code) }

@@ -14,7 +14,6 @@ const predictFor = 3 * TickRate / 2
 // picture is what a station draws of a bubble.
 type picture struct {
 	playout *snapshot.Playout
-	newest  uint32 // the last tick given to the playout
 	seen    uint32 // the last tick drawn
 	world   replica.World
 	view    View
@@ -25,12 +24,8 @@ type picture struct {
 	predicted     time.Time
 }
 
-func (p *picture) add(now time.Time, world *replica.World) {
-	// A host that had no duplicas starts its ticks again.
-	if int32(p.newest-world.Tick) > overlap {
-		p.playout = snapshot.NewPlayout(TickTime)
-	}
-	p.newest = world.Tick
+func (p *picture) add(now time.Time, world *replica.World, remote bool) {
+	p.playout.Remote = remote
 	p.playout.Add(now, world)
 }
 

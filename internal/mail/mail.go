@@ -46,7 +46,7 @@ type Connected struct {
 }
 
 // Presence goes from a player to their fireteam. Link is zero while they are
-// away. A Play or Join command also asks to become a member.
+// away. A Form, Play or Join command also asks to become a member.
 type Presence struct {
 	Player  schema.Player
 	Name    string
@@ -68,6 +68,9 @@ type Mission struct {
 	Content  string
 	Activity string
 	Members  []Member
+
+	// Instances are where the members have seats, one for each bubble.
+	Instances []wire.Location
 
 	// Over says that the fireteam has moved on, and the activity can go.
 	Over bool

@@ -12,6 +12,7 @@ const (
 	Play  Verb = iota + 1 // an activity, to start for the player's fireteam
 	Join                  // a fireteam, by its code
 	Leave                 // nothing
+	Form                  // nothing: it founds a fireteam that has no activity yet
 )
 
 // Command is a player's request. A station numbers its commands from 1, has one
@@ -90,8 +91,8 @@ type Member struct {
 
 // Location is one instance of a bubble. Its zero value is nowhere.
 type Location struct {
-	Bubble   string
-	Instance Instance
+	Bubble   string   `json:"bubble"`
+	Instance Instance `json:"instance"`
 }
 
 func (m *Fireteam) stream(s *Stream) {
@@ -103,7 +104,7 @@ func (m *Fireteam) stream(s *Stream) {
 	s.String(&m.Activity, MaxName)
 	Uint(s, &m.Outcome)
 	s.String(&m.Error, MaxError)
-	m.Here.stream(s)
+	m.Here.Stream(s)
 }
 
 func (m *Member) stream(s *Stream) {
@@ -113,7 +114,8 @@ func (m *Member) stream(s *Stream) {
 	s.String(&m.Bubble, MaxName)
 }
 
-func (l *Location) stream(s *Stream) {
+// Stream reads or writes the location. Journals hold it in the same form.
+func (l *Location) Stream(s *Stream) {
 	s.String(&l.Bubble, MaxName)
 	Uint(s, &l.Instance)
 }

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/bots"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/node"
+)
+
+func botsCommand(game client.Game) *cobra.Command {
+	options := bots.Options{Game: game}
+	var limit time.Duration
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "bots --activity NAME",
+		Short: "Have a fireteam of bots play against a running server",
+		Long: `One fireteam of bots signs in and plays an activity by following its objectives,
+over real sockets and in real time. The bots resume if the server restarts. The
+command fails unless the activity is complete.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkBots(&options); err != nil {
+				return err
+			}
+			options.Progress = func(objective string) { fmt.Fprintf(cmd.ErrOrStderr(), "objective: %q\n", objective) }
+			ctx, cancel := context.WithTimeout(cmd.Context(), limit)
+			defer cancel()
+			report, err := bots.Play(ctx, options)
+			if err != nil {
+				return err
+			}
+			return conclude(cmd, asJSON, report, report.Outcome == client.Complete, func(w io.Writer) { printReport(w, report) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&options.Servers, "server", []string{"http://" + node.DefaultListen}, "the server's `URL`; several are tried in turn")
+	flags.StringVar(&options.Activity, "activity", "", "the activity's `name`")
+	flags.IntVar(&options.Players, "players", 1, "how many bots play")
+	flags.StringVar(&options.Protocol, "protocol", "", "use only quic or websocket")
+	flags.DurationVar(&limit, "limit", 30*time.Minute, "how long the activity may take before it counts as stuck")
+	flags.BoolVar(&asJSON, "json", false, "report as JSON")
+	_ = cmd.MarkFlagRequired("activity") // fails only for a flag that does not exist
+	return cmd
+}
+
+func checkBots(o *bots.Options) error {
+	if o.Players < 1 || o.Players > content.MaxFireteam {
+		return fmt.Errorf("--players must be from 1 to %d", content.MaxFireteam)
+	}
+	if !slices.Contains([]string{"", "quic", "webtransport", "websocket"}, o.Protocol) {
+		return fmt.Errorf("--protocol must be quic or websocket, not %q", o.Protocol)
+	}
+	if len(o.Servers) == 0 {
+		return fmt.Errorf("--server needs a URL, such as http://%s", node.DefaultListen)
+	}
+	for i, server := range o.Servers {
+		if !strings.Contains(server, "://") {
+			o.Servers[i] = "http://" + server
+		}
+		if u, err := url.Parse(o.Servers[i]); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return fmt.Errorf("--server %q is not a URL such as http://%s", server, node.DefaultListen)
+		}
+	}
+	return nil
+}
+
+func printReport(w io.Writer, report bots.Report) {
+	fmt.Fprintf(w, "%s after %.1f s, with %d migrations\n", report.Outcome, report.Seconds, report.Migrations)
+	if report.Error != "" {
+		fmt.Fprintln(w, report.Error)
+	}
+	for _, player := range slices.Sorted(maps.Keys(report.Rewards)) {
+		var items []string
+		for _, item := range slices.Sorted(maps.Keys(report.Rewards[player])) {
+			items = append(items, fmt.Sprintf("%d %s", report.Rewards[player][item], item))
+		}
+		if len(items) == 0 {
+			items = []string{"nothing"}
+		}
+		fmt.Fprintf(w, "player %s has %s\n", player, strings.Join(items, ", "))
+	}
+}

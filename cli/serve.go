@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/node"
+)
+
+func serveCommand(game client.Game) *cobra.Command {
+	options := node.Options{Schema: game.Schema, Page: isStock(game)}
+	cmd := &cobra.Command{
+		Use:   "serve DIR",
+		Short: "Run a node for a game folder",
+		Long: `Runs a node until it is interrupted. Missions that were running when it last
+stopped, however it stopped, go on from where they were, on the files that they
+began with.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if options.Game, err = content.LoadDir(args[0]); err != nil {
+				return err
+			}
+			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			n, err := node.Start(cmd.Context(), options)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at %s\n", options.Game.Name, n.URL())
+			<-cmd.Context().Done()
+			return n.Close()
+		},
+	}
+	cmd.Flags().StringVar(&options.Listen, "listen", node.DefaultListen, "the `address` to listen on, for TCP and UDP")
+	cmd.Flags().StringVar(&options.Data, "data", "orrery-data", "the `folder` for the database")
+	return cmd
+}

@@ -1,0 +1,54 @@
+package activity
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/orrery/orrery/internal/script"
+)
+
+// MaxHandlers is how many functions a script may register for one event.
+const MaxHandlers = 64
+
+type event int
+
+const (
+	joinEvent event = iota
+	leaveEvent
+	deathEvent
+	hostEvent
+	eventCount
+)
+
+var eventNames = [eventCount]string{"join", "leave", "death", "host"}
+
+// luaOn is on(event, handler).
+func luaOn(vm *script.VM, L *lua.LState) int {
+	name, handler := L.CheckString(1), L.CheckFunction(2)
+	e := slices.Index(eventNames[:], name)
+	if e < 0 {
+		noSuch(L, "an activity", "event", name, eventNames[:])
+	}
+	handlers := &runOf(vm).handlers[e]
+	if len(*handlers) == MaxHandlers {
+		L.RaiseError("%q already has %d handlers, the most it may", name, MaxHandlers)
+	}
+	vm.Keep(handler)
+	*handlers = append(*handlers, handler)
+	return 0
+}
+
+// raise starts a task for each handler of an event, with the player and any bubble that it is about.
+func (r *run) raise(e event, p *player, where *stage) {
+	if r.vm == nil || p == nil {
+		return
+	}
+	for _, handler := range r.handlers[e] {
+		if where == nil {
+			r.vm.Spawn(handler, r.playerObject(p))
+		} else {
+			r.vm.Spawn(handler, r.playerObject(p), r.bubbleObject(where))
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package activity
+
+import (
+	"fmt"
+
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+// history is all that a journal stands for.
+type history struct {
+	begin  beginRecord
+	run    *run // nil if the journal is empty or has ended
+	outbox outbox
+	ended  bool
+
+	// diverged is set when this replay is the first to differ from the journal.
+	diverged bool
+}
+
+func (h *history) start(games *catalog.Catalog, begin beginRecord) error {
+	edition, err := games.Edition(begin.Content)
+	if err != nil {
+		return err
+	}
+	spec := edition.Activities[begin.Activity]
+	if spec == nil {
+		return fmt.Errorf("its edition of the game has no activity %q", begin.Activity)
+	}
+	h.begin, h.run = begin, newRun(edition, spec, begin.Seed)
+	return nil
+}
+
+// replay rebuilds the history. It skips a journal that has ended, unless there
+// is an observer to call after each wake.
+func (h *history) replay(games *catalog.Catalog, journal [][]byte, observe func(*run)) error {
+	if len(journal) == 0 {
+		return nil
+	}
+	if h.ended = decode(journal[len(journal)-1], &endRecord{}) == nil; h.ended {
+		if observe == nil {
+			return nil
+		}
+		journal = journal[:len(journal)-1]
+	}
+	var wake wakeRecord
+	for i, data := range journal {
+		var err error
+		switch {
+		case i == 0:
+			if err = decode(data, &h.begin); err == nil {
+				err = h.start(games, h.begin)
+			}
+		case len(data) > 0 && data[0] == paidTag:
+			var paid paidRecord
+			err = decode(data, &paid)
+			h.outbox.paid(paid)
+		case len(data) > 0 && data[0] == faultTag:
+			var fault faultRecord
+			err = decode(data, &fault)
+			h.run.distrust(fault.Reason)
+			h.diverged = false
+		default:
+			if err = decode(data, &wake); err == nil {
+				h.rewake(&wake, i, observe)
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("record %d of the activity's journal: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (h *history) rewake(wake *wakeRecord, index int, observe func(*run)) {
+	r := h.run
+	h.outbox.add(wake.Grants)
+	if !r.untrusted {
+		r.wake(r.now+wake.Elapsed.Duration(), wake.Inputs)
+		if r.hash() != wake.Hash {
+			h.diverged = true
+			r.distrust(fmt.Sprintf("%s: replaying the journal gave a different result at record %d, %.1f s in (written by Lua runtime %d, replayed by %d)",
+				r.spec.Script, index+1, r.now.Seconds(), h.begin.Runtime, script.Version))
+		} else if observe != nil {
+			observe(r)
+		}
+	}
+	// A mission that was won or lost stays so, whatever its replay does.
+	if r.untrusted && (wake.Outcome == wire.Complete || wake.Outcome == wire.Failed) {
+		r.outcome, r.reason, h.diverged = wake.Outcome, "", false
+	}
+}

@@ -1,0 +1,125 @@
+package activity
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+type inputKind uint8
+
+const (
+	rosterInput inputKind = iota + 1 // who is in the fireteam, and where
+	hostInput                        // a new reign in one of its instances
+	reportInput                      // sense state from that reign's host
+)
+
+// input is one thing that a run learns from outside.
+type input struct {
+	kind inputKind
+
+	members   []member
+	instances []wire.Location
+
+	// A journal names an instance by its stage, which is shorter.
+	instance wire.Instance
+	stage    uint16
+
+	reign    wire.Reign
+	host     schema.Player
+	sequence uint32
+	senses   []wire.Sense
+}
+
+type member struct {
+	id     schema.Player
+	name   string
+	bubble string
+}
+
+func rosterOf(m mail.Mission) input {
+	in := input{kind: rosterInput, instances: m.Instances}
+	for _, m := range m.Members {
+		in.members = append(in.members, member{m.Player, m.Name, m.Bubble})
+	}
+	return in
+}
+
+func (in *input) stream(s *wire.Stream) {
+	wire.Uint(s, &in.kind)
+	switch in.kind {
+	case rosterInput:
+		wire.List(s, &in.members, wire.MaxSeats, func(m *member, s *wire.Stream) {
+			wire.Uint(s, &m.id)
+			s.String(&m.name, wire.MaxName)
+			s.String(&m.bubble, wire.MaxName)
+		})
+		wire.List(s, &in.instances, 2*wire.MaxSeats, (*wire.Location).Stream)
+	case hostInput:
+		wire.Uint(s, &in.stage)
+		wire.Uint(s, &in.reign)
+		wire.Uint(s, &in.host)
+	case reportInput:
+		wire.Uint(s, &in.stage)
+		wire.Uint(s, &in.sequence)
+		wire.List(s, &in.senses, wire.MaxSensors, (*wire.Sense).Stream)
+	default:
+		s.Fail(fmt.Errorf("there is no input of kind %d", in.kind))
+	}
+}
+
+// has reports whether a roster would change nothing.
+func (r *run) has(roster input) bool {
+	return r.woken && slices.Equal(roster.instances, r.instances) &&
+		slices.EqualFunc(roster.members, r.members, func(m member, p *player) bool { return m == p.member })
+}
+
+// admit reports whether a live input is still news, and names its stage.
+// Journalled inputs have been admitted already.
+func (r *run) admit(in *input) bool {
+	if in.instance == 0 {
+		return true
+	}
+	stage := r.stageIn(in.instance)
+	if stage == nil {
+		return false
+	}
+	in.stage = stage.index
+	if in.kind == hostInput {
+		return in.reign > stage.reign
+	}
+	// A sense of an older generation is about something that no longer exists.
+	in.senses = slices.DeleteFunc(slices.Clone(in.senses), func(sense wire.Sense) bool {
+		s := stage.sensor(sense.Number)
+		return s == nil || s.generation != sense.Generation
+	})
+	return in.reign == stage.reign && in.sequence > stage.sequence
+}
+
+// accept changes the run's state by one input.
+func (r *run) accept(in *input) {
+	if in.kind == rosterInput {
+		r.setRoster(in.members, in.instances)
+		return
+	}
+	if int(in.stage) >= len(r.stages) {
+		return // only a replay that has gone wrong, which its hash will show
+	}
+	stage := r.stages[in.stage]
+	if in.kind == hostInput {
+		stage.reign, stage.sequence, stage.owesAll = in.reign, 0, true
+		r.setHost(stage, in.host)
+		return
+	}
+	stage.sequence, stage.owesAck = in.sequence, true
+	deaths := stage.team().Deaths
+	for _, sense := range in.senses {
+		if s := stage.sensor(sense.Number); s != nil {
+			_ = s.kind.Sense.Unpack(s.sense, sense.State) // state that is malformed changes nothing
+		}
+	}
+	r.mourn(stage, stage.team().Deaths-deaths)
+}

@@ -1,0 +1,82 @@
+package activity
+
+import (
+	"errors"
+	"time"
+
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// State is an activity seen from outside.
+type State struct {
+	Outcome wire.Outcome
+	Error   string
+	Age     time.Duration
+
+	// Log is what the script has printed, and Waiting where each of its tasks waits.
+	Log     []string
+	Waiting []script.Position
+
+	Objective string
+	Sensors   []Sensor
+}
+
+// Sensor is one of a script's sensors. Auth and Sense are records of its kind.
+type Sensor struct {
+	Bubble      string
+	Number      uint16
+	Kind        *schema.Sensor
+	Place       string
+	Declared    script.Position
+	Generation  uint32
+	Auth, Sense []byte
+}
+
+// Replay returns the state that a journal leads to.
+func Replay(games *catalog.Catalog, journal [][]byte) (*State, error) {
+	var h history
+	var log []string
+	if err := h.replay(games, journal, func(r *run) { log = append(log, r.out.log...) }); err != nil {
+		return nil, err
+	}
+	if h.run == nil {
+		return nil, errors.New("the journal is empty")
+	}
+	defer h.run.close()
+	state := h.run.state()
+	state.Log = log
+	return state, nil
+}
+
+// Declare runs only the top of an activity's script, and returns the sensors
+// that it declares. A mistake in the script is a *script.Error.
+func Declare(edition *catalog.Edition, spec *content.Activity) ([]Sensor, error) {
+	r := newRun(edition, spec, 0)
+	defer r.close()
+	err := r.load()
+	return r.state().Sensors, err
+}
+
+func (r *run) state() *State {
+	state := &State{Outcome: r.outcome, Error: r.reason, Age: r.now, Objective: r.briefing.objective.Text}
+	if r.vm != nil {
+		state.Waiting = r.vm.Waiting()
+	}
+	for _, stage := range r.stages {
+		for _, s := range stage.sensors {
+			view := Sensor{
+				Bubble: stage.bubble.Name, Number: s.number, Kind: s.kind.Sensor, Declared: s.declared,
+				Generation: s.generation, Auth: s.auth, Sense: s.sense,
+			}
+			if s.place != 0 {
+				view.Place = stage.placeName(s.place)
+			}
+			state.Sensors = append(state.Sensors, view)
+		}
+	}
+	return state
+}

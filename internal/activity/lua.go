@@ -1,0 +1,101 @@
+package activity
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/suggest"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+// The Lua functions and classes refer to each other, so init makes them.
+var (
+	globals                                          script.Globals
+	bubbleClass, sensorClass, teamClass, playerClass *script.Class
+	teamMethods                                      map[string]lua.LValue
+)
+
+func init() {
+	globals = script.Globals{
+		"bubble":    script.Func(luaBubble),
+		"objective": script.Func(luaObjective),
+		"dialogue":  script.Func(luaDialogue),
+		"effect":    script.Func(luaEffect),
+		"reward":    script.Func(luaReward),
+		"on":        script.Func(luaOn),
+		"fail":      script.Func(luaFail),
+	}
+	teamMethods = map[string]lua.LValue{
+		"list":       script.Func(luaTeamList),
+		"respawning": script.Func(luaTeamRespawning),
+		"wipe":       script.Func(luaTeamWipe),
+		"respawn":    script.Func(luaTeamRespawn),
+	}
+	bubbleClass = script.NewClass("bubble", script.Class{Index: indexBubble, String: func(self any) string { return self.(*stage).bubble.Name }})
+	sensorClass = script.NewClass("sensor", script.Class{Index: indexSensor, String: func(self any) string { return self.(*sensorState).String() }})
+	teamClass = script.NewClass("team", script.Class{Index: indexTeam})
+	playerClass = script.NewClass("player", script.Class{
+		Index:  indexPlayer,
+		String: func(self any) string { return self.(*player).name },
+		Less:   func(a, b any) bool { return a.(*player).id < b.(*player).id },
+	})
+}
+
+// Globals returns the names that an activity's script has, besides those of the sandbox.
+func Globals() []string { return append(slices.Sorted(maps.Keys(globals)), "team") }
+
+func luaFail(vm *script.VM, L *lua.LState) int {
+	reason := "the mission failed"
+	if L.Get(1) != lua.LNil {
+		reason = vm.ToString(L, L.Get(1))
+	}
+	vm.Stop(failure(reason))
+	return 0
+}
+
+// noSuch raises the error for a name that something lacks.
+func noSuch(L *lua.LState, owner, what, name string, names []string) lua.LValue {
+	hint := suggest.Hint(name, names)
+	if hint == "" && len(names) > 0 && len(names) <= 12 {
+		hint = " (it has " + strings.Join(names, ", ") + ")"
+	}
+	L.RaiseError("%s has no %s %q%s", owner, what, wire.Clip(name, wire.MaxName), hint)
+	return nil
+}
+
+// options returns argument n, a table that may be absent, after checking its keys.
+func options(L *lua.LState, n int, owner string, names ...string) func(name string) lua.LValue {
+	if L.Get(n) == lua.LNil {
+		return func(string) lua.LValue { return lua.LNil }
+	}
+	table, ok := L.Get(n).(*lua.LTable)
+	if !ok {
+		L.RaiseError("the options of %s must be a table, not a %s", owner, L.Get(n).Type())
+	}
+	for key, _ := table.Next(lua.LNil); key != lua.LNil; key, _ = table.Next(key) {
+		name, ok := key.(lua.LString)
+		if !ok {
+			L.RaiseError("the options of %s must have names, as in {name = value}", owner)
+		}
+		if !slices.Contains(names, string(name)) {
+			noSuch(L, owner, "option", string(name), names)
+		}
+	}
+	return table.RawGetString
+}
+
+// checkText returns argument n as text of a bounded length.
+func checkText(vm *script.VM, L *lua.LState, n int, what string, limit int) string {
+	text := vm.CheckString(L, n)
+	if len(text) > limit {
+		L.RaiseError("%s is %d bytes long, and may be at most %d", what, len(text), limit)
+	}
+	if wire.Clip(text, limit) != text {
+		L.RaiseError("%s is not valid UTF-8: save the script as UTF-8", what)
+	}
+	return text
+}

@@ -1,0 +1,150 @@
+package activity
+
+import (
+	"math"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/schema"
+)
+
+// A turn is an angle's whole range. Scripts give angles in turns.
+const turn = 1 << 16
+
+// read returns one value of a field as Lua sees it.
+func (r *run) read(s *sensorState, field *schema.Field, v int64) lua.LValue {
+	switch field.Type {
+	case schema.Bool:
+		return lua.LBool(v != 0)
+	case schema.Fixed:
+		return script.Number(s.exact(field, v))
+	case schema.Angle:
+		return script.Number(float64(v) / turn)
+	case schema.PlayerType:
+		// A host could name anyone. Only the fireteam's own players reach a script.
+		return r.playerObject(r.players[schema.Player(v)])
+	case schema.PlaceType:
+		if v == 0 || int(v) > len(s.stage.bubble.Level.Places) {
+			return lua.LNil
+		}
+		return lua.LString(s.stage.placeName(schema.Place(v)))
+	case schema.EnumType:
+		return lua.LString(field.Enum.Values[v])
+	}
+	return script.Number(float64(v))
+}
+
+// maxGiven is how many fractions a sensor remembers.
+const maxGiven = 8
+
+// exact returns a fixed-point value as a Lua number. If it is how one of the
+// script's own numbers was rounded, it is that number: a boss held at a floor
+// of 0.6 reads 0.6, so that comparing with 0.6 works.
+func (s *sensorState) exact(field *schema.Field, v int64) float64 {
+	for _, given := range slices.Backward(s.given) {
+		if field.Round(int64(fixed.FromFloat(given))) == v {
+			return given
+		}
+	}
+	return fixed.Num(v).Float()
+}
+
+// write sets a field of a record from a Lua value, or raises an error.
+func (r *run) write(L *lua.LState, s *sensorState, field *schema.Field, record []byte, value lua.LValue) {
+	var err error
+	switch text, isText := value.(lua.LString); {
+	case field.List:
+		var items []int64
+		for _, item := range checkList(L, value, field.Name, field.Cap) {
+			items = append(items, r.convert(L, s, field, item))
+		}
+		err = field.SetList(record, items)
+	case field.Type != schema.Text:
+		field.Set(record, r.convert(L, s, field, value))
+	case isText:
+		err = field.SetText(record, string(text))
+	default:
+		r.expected(L, s, field, "a string", value)
+	}
+	if err != nil {
+		L.RaiseError("%s: %v", s.kind.Name, err)
+	}
+}
+
+func checkList(L *lua.LState, value lua.LValue, name string, limit int) (items []lua.LValue) {
+	table, ok := value.(*lua.LTable)
+	if !ok {
+		L.RaiseError("%s must be a list, not a %s", name, value.Type())
+	}
+	for item := table.RawGetInt(1); item != lua.LNil; item = table.RawGetInt(len(items) + 1) {
+		if len(items) == limit {
+			L.RaiseError("%s may hold at most %d", name, limit)
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// convert returns a Lua value as a field holds it.
+func (r *run) convert(L *lua.LState, s *sensorState, field *schema.Field, value lua.LValue) int64 {
+	switch field.Type {
+	case schema.Bool:
+		if value.Type() != lua.LTBool {
+			r.expected(L, s, field, "true or false", value)
+		}
+		if value == lua.LTrue {
+			return 1
+		}
+		return 0
+	case schema.PlayerType:
+		p, ok := script.As[*player](value)
+		if !ok {
+			r.expected(L, s, field, "a player", value)
+		}
+		return int64(p.id)
+	case schema.PlaceType:
+		return int64(s.stage.checkPlace(r.vm, L, value))
+	case schema.EnumType:
+		name := r.vm.ToString(L, value)
+		index := slices.Index(field.Enum.Values, name)
+		if index < 0 {
+			noSuch(L, field.Enum.Name, "value", name, field.Enum.Values)
+		}
+		return int64(index)
+	}
+	return r.convertNumber(L, s, field, value)
+}
+
+func (r *run) convertNumber(L *lua.LState, s *sensorState, field *schema.Field, value lua.LValue) int64 {
+	number, ok := value.(lua.LNumber)
+	n := float64(number)
+	if !ok || math.IsNaN(n) || math.IsInf(n, 0) {
+		r.expected(L, s, field, "a number", value)
+	}
+	low, high := float64(field.Min), float64(field.Max)
+	switch field.Type {
+	case schema.Angle:
+		return field.Round(int64(math.Round(math.Mod(n, 1) * turn)))
+	case schema.Fixed:
+		low, high = fixed.Num(field.Min).Float(), fixed.Num(field.Max).Float()
+	default:
+		if n != math.Trunc(n) {
+			r.expected(L, s, field, "a whole number", value)
+		}
+	}
+	if n < low || n > high {
+		r.expected(L, s, field, "from "+r.vm.ToString(L, lua.LNumber(low))+" to "+r.vm.ToString(L, lua.LNumber(high)), value)
+	}
+	if field.Type != schema.Fixed {
+		return int64(n)
+	}
+	s.given = append(s.given[max(len(s.given)-maxGiven+1, 0):], n)
+	return field.Round(int64(fixed.FromFloat(n)))
+}
+
+func (r *run) expected(L *lua.LState, s *sensorState, field *schema.Field, want string, got lua.LValue) {
+	L.RaiseError("a %s's %s must be %s, not %.40s", s.kind.Name, field.Name, want, r.vm.ToString(L, got))
+}

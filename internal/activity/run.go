@@ -1,0 +1,189 @@
+package activity
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/zeebo/xxh3"
+
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// MaxLogLines is how many printed lines one wake keeps.
+const MaxLogLines = 200
+
+// run is a script and its sensors: the deterministic part of an activity.
+// Nothing reaches it but through wake.
+type run struct {
+	edition *catalog.Edition
+	spec    *content.Activity
+	kinds   *kinds
+	seed    uint64
+
+	vm        *script.VM // nil before the first wake, and after the last
+	woken     bool
+	declaring bool
+	now       time.Duration
+
+	outcome wire.Outcome
+	reason  string
+
+	// untrusted is set once a replay has gone wrong. The sensors are then not
+	// what hosts were told, and must not be sent.
+	untrusted bool
+
+	stages    []*stage
+	instances []wire.Location
+	declared  int
+
+	members    []*player
+	players    map[schema.Player]*player // everyone who has ever been a member
+	respawning bool
+	handlers   [eventCount][]*lua.LFunction
+
+	briefing briefing
+	rewards  rewards
+	out      output
+}
+
+// output is what the last wake did.
+type output struct {
+	changed []*sensorState
+	grants  []grant
+	log     []string
+	briefed bool
+}
+
+// failure is the error that ends a script which calls fail.
+type failure string
+
+func (f failure) Error() string { return string(f) }
+
+func newRun(edition *catalog.Edition, spec *content.Activity, seed uint64) *run {
+	return &run{
+		edition: edition, spec: spec, kinds: kindsOf(edition.Schema), seed: seed,
+		players: map[schema.Player]*player{}, respawning: true,
+	}
+}
+
+// runOf returns the run on whose behalf a Lua function was called.
+func runOf(vm *script.VM) *run { return vm.Host().(*run) }
+
+func (r *run) load() error {
+	r.vm = script.New(r.edition.Scripts, script.Options{Seed: r.seed, Host: r, Globals: globals, Print: r.print})
+	r.vm.SetGlobal("team", r.vm.Object(teamClass, r))
+	r.declaring = true
+	defer func() { r.declaring = false }()
+	return r.vm.Load(r.spec.Script)
+}
+
+// wake moves the run to a time, with some inputs, and fills in r.out. It returns
+// the inputs that had an effect, reusing their slice.
+func (r *run) wake(now time.Duration, inputs []input) (admitted []input) {
+	r.now, r.out = now, output{changed: r.out.changed[:0]}
+	if !r.woken {
+		r.woken = true
+		if err := r.load(); err != nil {
+			r.finish(err)
+		}
+	}
+	admitted = inputs[:0]
+	for i := range inputs {
+		if in := &inputs[i]; r.admit(in) {
+			r.accept(in)
+			admitted = append(admitted, *in)
+		}
+	}
+	if r.vm != nil {
+		done, err := r.vm.Run(now)
+		if !done && err == nil {
+			err = r.measureProgress()
+		}
+		if done || err != nil {
+			r.finish(err)
+		}
+	}
+	for _, s := range r.out.changed {
+		s.changed = false
+	}
+	return admitted
+}
+
+// next returns when the script's earliest timer is due.
+func (r *run) next() (time.Duration, bool) {
+	if r.vm == nil {
+		return 0, false
+	}
+	return r.vm.Next()
+}
+
+// finish ends the script. The sensors stay, for as long as players do.
+func (r *run) finish(err error) {
+	var failed failure
+	var fault *script.Error
+	switch {
+	case err == nil:
+		r.outcome = wire.Complete
+	case errors.As(err, &failed):
+		r.outcome, r.reason = wire.Failed, string(failed)
+	case errors.As(err, &fault) && fault.Traceback != "":
+		r.outcome, r.reason = wire.Faulted, fmt.Sprintf("%v\n%s", err, fault.Traceback)
+	default:
+		r.outcome, r.reason = wire.Faulted, err.Error()
+	}
+	r.reason = wire.Clip(r.reason, wire.MaxError)
+	r.setObjective(wire.Objective{}, nil)
+	r.close()
+}
+
+func (r *run) distrust(reason string) {
+	r.outcome, r.reason, r.untrusted, r.woken = wire.Faulted, reason, true, true
+	r.close()
+}
+
+func (r *run) close() {
+	if r.vm != nil {
+		r.vm.Close()
+		r.vm = nil
+	}
+}
+
+func (r *run) print(line string) {
+	switch n := len(r.out.log); {
+	case n < MaxLogLines:
+		r.out.log = append(r.out.log, line)
+	case n == MaxLogLines:
+		r.out.log = append(r.out.log, fmt.Sprintf("(more than %d lines at once: the rest are dropped)", MaxLogLines))
+	}
+}
+
+// hash sums up the last wake's output. It leaves out the wording of errors,
+// which a later version may improve.
+func (r *run) hash() uint32 {
+	out := &r.out
+	sum := uint64(r.outcome)
+	number := func(n uint64) { sum = sum*0x9E3779B97F4A7C15 + n }
+	text := func(s string) { sum = xxh3.HashStringSeed(s, sum) }
+	for _, s := range out.changed {
+		number(uint64(s.stage.index)<<48 | uint64(s.number)<<32 | uint64(s.generation))
+		sum = xxh3.HashSeed(s.sense, xxh3.HashSeed(s.auth, sum))
+	}
+	for _, g := range out.grants {
+		number(uint64(g.Player))
+		number(uint64(g.Count))
+		text(g.Item)
+	}
+	for _, line := range out.log {
+		text(line)
+	}
+	if out.briefed {
+		sum = xxh3.HashSeed(wire.Encode(r.briefing.message(0, r.now)).Data, sum)
+	}
+	return uint32(sum ^ sum>>32)
+}

@@ -1,0 +1,166 @@
+package activity
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/sensor"
+)
+
+// stage is a run's part in one bubble: its sensors there, and the instance, if
+// any, in which they are being played.
+type stage struct {
+	index   uint16
+	bubble  *content.Bubble
+	object  lua.LValue
+	sensors []*sensorState // by number, from 1; the first is the team's
+
+	instance wire.Instance
+	reign    wire.Reign
+	host     *player
+	sequence uint32 // the last report accepted in this reign
+
+	// The rest is what the host has yet to be sent. It is no part of the run.
+	serial           uint32
+	owed             []*sensorState
+	owesAll, owesAck bool
+}
+
+// sensorState is the committed state of one sensor.
+type sensorState struct {
+	stage       *stage
+	kind        *kind
+	on          *sensorState
+	object      lua.LValue
+	declared    script.Position
+	auth, sense []byte
+
+	// given holds the last fractions that the script passed in: see exact.
+	given []float64
+
+	generation    uint32
+	number        uint16
+	place         schema.Place
+	changed, owed bool
+}
+
+// stage returns the run's stage for a bubble, which it makes if need be.
+func (r *run) stage(bubble *content.Bubble) *stage {
+	if i := slices.IndexFunc(r.stages, func(s *stage) bool { return s.bubble == bubble }); i >= 0 {
+		return r.stages[i]
+	}
+	s := &stage{index: uint16(len(r.stages)), bubble: bubble}
+	r.stages = append(r.stages, s)
+	s.add(r.kinds.byName["team"])
+	s.teamAuth().Respawning = r.respawning
+	return s
+}
+
+func (r *run) stageIn(instance wire.Instance) *stage {
+	for _, s := range r.stages {
+		if s.instance == instance {
+			return s
+		}
+	}
+	return nil
+}
+
+func (s *stage) add(kind *kind) *sensorState {
+	state := &sensorState{stage: s, kind: kind, number: uint16(len(s.sensors) + 1), auth: kind.Auth.New(), sense: kind.Sense.New()}
+	s.sensors = append(s.sensors, state)
+	return state
+}
+
+func (s *stage) sensor(number uint16) *sensorState {
+	if number == 0 || int(number) > len(s.sensors) {
+		return nil
+	}
+	return s.sensors[number-1]
+}
+
+func (s *stage) team() *sensor.TeamSense    { return schema.View[sensor.TeamSense](s.sensors[0].sense) }
+func (s *stage) teamAuth() *sensor.TeamAuth { return schema.View[sensor.TeamAuth](s.sensors[0].auth) }
+
+func (s *stage) placeName(place schema.Place) string { return s.bubble.Level.Places[place-1].Name }
+
+// move puts the stage in another instance, or in none. The next host will
+// restore everything as it was left, but nobody is standing in a zone.
+func (s *stage) move(instance wire.Instance) {
+	s.instance, s.reign, s.host, s.sequence = instance, 0, nil, 0
+	for _, state := range s.sensors {
+		if state.kind.Name == "zone" {
+			zone := schema.View[sensor.ZoneSense](state.sense)
+			*zone = sensor.ZoneSense{Entries: zone.Entries}
+		}
+	}
+}
+
+// touch notes that the script has changed a sensor. Starting it afresh also
+// starts those attached to it afresh, and disowns any report on its way.
+func (r *run) touch(s *sensorState, afresh bool) {
+	if !s.changed {
+		s.changed, r.out.changed = true, append(r.out.changed, s)
+	}
+	if !s.owed {
+		s.owed, s.stage.owed = true, append(s.stage.owed, s)
+	}
+	if !afresh {
+		return
+	}
+	s.generation++
+	if len(s.kind.attached) == 0 {
+		return
+	}
+	for _, attached := range s.stage.sensors[s.number:] {
+		if attached.on == s {
+			attached.kind.Sense.Reset(attached.sense)
+			r.touch(attached, true)
+		}
+	}
+}
+
+// takeAuth returns what the stage's host is owed, if anything.
+func (s *stage) takeAuth(t *actor.Turn) *wire.Auth {
+	if !s.owesAll && !s.owesAck && len(s.owed) == 0 {
+		return nil
+	}
+	var auth *wire.Auth
+	if s.reign != 0 {
+		sensors := s.owed
+		if s.serial++; s.owesAll || s.serial == 0 {
+			// At random, so as not to match what a host holds from an earlier activation.
+			sensors, s.owesAll, s.serial = s.sensors, true, t.Rand.Uint32()>>12+1
+		}
+		auth = &wire.Auth{Reign: s.reign, Full: s.owesAll, Serial: s.serial, Acked: s.sequence, Sensors: pack(sensors)}
+	}
+	for _, state := range s.owed {
+		state.owed = false
+	}
+	s.owed, s.owesAll, s.owesAck = s.owed[:0], false, false
+	return auth
+}
+
+func pack(sensors []*sensorState) []wire.Sensor {
+	packed := make([]wire.Sensor, len(sensors))
+	buffer := make([]byte, 0, 16*len(sensors))
+	for i, s := range sensors {
+		start := len(buffer)
+		buffer = s.kind.Auth.Pack(buffer, s.auth)
+		middle := len(buffer)
+		buffer = s.kind.Sense.Pack(buffer, s.sense)
+		packed[i] = wire.Sensor{
+			Number: s.number, Kind: uint16(s.kind.Index), Place: s.place, Generation: s.generation,
+			Auth: buffer[start:middle], Sense: buffer[middle:],
+		}
+		if s.on != nil {
+			packed[i].On = s.on.number
+		}
+	}
+	return packed
+}

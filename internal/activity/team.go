@@ -1,0 +1,182 @@
+package activity
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// player is someone who is, or has been, in the run's fireteam.
+type player struct {
+	member
+	stage  *stage // nil once they have left
+	object lua.LValue
+}
+
+func (p *player) alive() bool { return p.stage != nil && !p.stage.team().Dead.Contains(p.id) }
+
+func (r *run) setRoster(members []member, instances []wire.Location) {
+	for _, location := range instances {
+		if bubble := r.edition.Bubbles[location.Bubble]; bubble != nil {
+			r.stage(bubble)
+		}
+	}
+	r.instances = slices.Clone(instances)
+	for _, stage := range r.stages {
+		var instance wire.Instance
+		if i := slices.IndexFunc(instances, func(l wire.Location) bool { return l.Bubble == stage.bubble.Name }); i >= 0 {
+			instance = instances[i].Instance
+		}
+		if instance != stage.instance {
+			stage.move(instance)
+		}
+	}
+
+	before := r.members
+	r.members = nil
+	for _, m := range members {
+		p := r.players[m.id]
+		if p == nil {
+			p = &player{}
+			r.players[m.id] = p
+		}
+		p.member, p.stage = m, r.stage(r.edition.Bubbles[m.bubble])
+		r.members = append(r.members, p)
+	}
+	for _, p := range before {
+		if !slices.Contains(r.members, p) {
+			p.stage = nil
+			r.raise(leaveEvent, p, nil)
+		}
+	}
+	for _, p := range r.members {
+		if !slices.Contains(before, p) {
+			r.raise(joinEvent, p, nil)
+		}
+	}
+}
+
+func (r *run) setHost(stage *stage, id schema.Player) {
+	if host := r.players[id]; host != stage.host {
+		stage.host = host
+		r.raise(hostEvent, host, stage)
+	}
+}
+
+// mourn raises an event for each of the last so many deaths in a stage.
+func (r *run) mourn(stage *stage, deaths uint32) {
+	fallen := stage.team().Fallen.Slice()
+	for _, id := range fallen[len(fallen)-int(min(deaths, uint32(len(fallen)))):] {
+		r.raise(deathEvent, r.players[id], nil)
+	}
+}
+
+func (r *run) playerObject(p *player) lua.LValue {
+	if p == nil {
+		return lua.LNil
+	}
+	if p.object == nil {
+		p.object = r.vm.Object(playerClass, p)
+	}
+	return p.object
+}
+
+func indexPlayer(vm *script.VM, L *lua.LState, self any, key string) lua.LValue {
+	switch p := self.(*player); key {
+	case "id":
+		return script.Number(float64(p.id))
+	case "name":
+		return lua.LString(p.name)
+	case "alive":
+		return lua.LBool(p.alive())
+	case "bubble":
+		if p.stage == nil {
+			return lua.LNil
+		}
+		return runOf(vm).bubbleObject(p.stage)
+	}
+	return noSuch(L, "a player", "field", key, []string{"id", "name", "alive", "bubble"})
+}
+
+func indexTeam(_ *script.VM, L *lua.LState, self any, key string) lua.LValue {
+	r := self.(*run)
+	switch key {
+	case "size":
+		return script.Number(len(r.members))
+	case "alive":
+		alive := 0
+		for _, p := range r.members {
+			if p.alive() {
+				alive++
+			}
+		}
+		return script.Number(alive)
+	}
+	if method, ok := teamMethods[key]; ok {
+		return method
+	}
+	return noSuch(L, "team", "field or method", key, []string{"size", "alive", "list", "respawning", "wipe", "respawn"})
+}
+
+func luaTeamList(vm *script.VM, L *lua.LState) int {
+	r := script.Self[*run](L, 1)
+	vm.Charge(commandCost)
+	list := L.CreateTable(len(r.members), 0)
+	for _, p := range r.members {
+		list.Append(r.playerObject(p))
+	}
+	L.Push(list)
+	return 1
+}
+
+func luaTeamRespawning(vm *script.VM, L *lua.LState) int {
+	r := script.Self[*run](L, 1)
+	r.respawning = L.CheckBool(2)
+	vm.Charge(commandCost * len(r.stages))
+	for _, stage := range r.stages {
+		stage.teamAuth().Respawning = r.respawning
+		r.touch(stage.sensors[0], false)
+	}
+	return 0
+}
+
+func luaTeamWipe(vm *script.VM, L *lua.LState) int {
+	r := script.Self[*run](L, 1)
+	vm.Charge(commandCost * len(r.members))
+	for _, p := range r.members {
+		if p.alive() {
+			r.raise(deathEvent, p, nil)
+		}
+	}
+	for _, p := range r.members {
+		p.stage.team().Dead.Clear()
+	}
+	for _, p := range r.members {
+		p.stage.team().Dead.Append(p.id)
+		r.touch(p.stage.sensors[0], true)
+	}
+	return 0
+}
+
+func luaTeamRespawn(vm *script.VM, L *lua.LState) int {
+	r := script.Self[*run](L, 1)
+	vm.Charge(commandCost * len(r.stages))
+	if L.Get(2) != lua.LNil {
+		zone, ok := script.As[*sensorState](L.Get(2))
+		if !ok || zone.where() == nil {
+			L.RaiseError("team:respawn takes a zone, not %.40s", vm.ToString(L, L.Get(2)))
+		}
+		auth := zone.stage.teamAuth()
+		auth.Rally = zone.where().place
+		auth.Rallies++
+	}
+	for _, stage := range r.stages {
+		stage.team().Dead.Clear()
+		r.touch(stage.sensors[0], true)
+	}
+	return 0
+}

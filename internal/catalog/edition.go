@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/script"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/sensor"
+)
+
+// Edition is one version of a game's files, ready to run.
+type Edition struct {
+	*content.Game
+
+	// Schema declares the sensor kinds: the game's own file if it names one,
+	// and otherwise those of the program's simulation.
+	Schema  *schema.Schema
+	Scripts *script.Library
+
+	// Settings holds each bubble's marshalled wire.Setting.
+	Settings map[string][]byte
+}
+
+// Compile prepares a game to be run.
+func Compile(game *content.Game, builtIn *schema.Schema) (*Edition, error) {
+	e := &Edition{Game: game, Schema: builtIn, Scripts: script.NewLibrary(game.Files), Settings: map[string][]byte{}}
+	if game.SchemaFile != "" {
+		source, err := fs.ReadFile(game.Files, game.SchemaFile)
+		if err != nil {
+			return nil, err
+		}
+		if e.Schema, err = schema.Parse(game.SchemaFile, source, sensor.Schema); err != nil {
+			return nil, err
+		}
+	}
+
+	setting := wire.Setting{Units: game.Units}
+	for _, kind := range e.Schema.Sensors {
+		setting.Kinds = append(setting.Kinds, kind.Name)
+	}
+	for name, bubble := range game.Bubbles {
+		var err error
+		if setting.Level, err = bubble.Level.MarshalBinary(); err != nil {
+			return nil, fmt.Errorf("bubble %q: %w", name, err)
+		}
+		e.Settings[name] = setting.Marshal()
+	}
+	return e, nil
+}

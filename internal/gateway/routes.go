@@ -1,0 +1,68 @@
+package gateway
+
+import (
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// routes is all that a station may reach, learned from what the backend sends
+// it. So a station can wake no instance but its own, and send packets to no one
+// but those seated there.
+type routes struct {
+	content   string
+	instances []route
+}
+
+type route struct {
+	instance wire.Instance
+	address  actor.ID
+	roster   mail.Roster
+}
+
+func (r *routes) setInstances(m *wire.Fireteam) {
+	var instances []route
+	if known := r.find(m.Here.Instance); known != nil {
+		instances = append(instances, *known)
+	} else if m.Here.Instance != 0 {
+		instances = append(instances, route{instance: m.Here.Instance, address: mail.Instance(m.Here.Instance)})
+	}
+	r.content, r.instances = m.Content, instances
+}
+
+func (r *routes) setPeers(m mail.Roster) {
+	if known := r.find(m.Roster.Instance); known != nil {
+		known.roster = m
+	}
+}
+
+func (r *routes) find(instance wire.Instance) *route {
+	for i := range r.instances {
+		if r.instances[i].instance == instance {
+			return &r.instances[i]
+		}
+	}
+	return nil
+}
+
+// instance returns an instance's address, or nobody's if the station has no seat there.
+func (r *routes) instance(instance wire.Instance) actor.ID {
+	if known := r.find(instance); known != nil {
+		return known.address
+	}
+	return actor.ID{}
+}
+
+// peer returns the session of a player who shares an instance with the station.
+func (r *routes) peer(player schema.Player) (actor.ID, bool) {
+	for i := range r.instances {
+		roster := &r.instances[i].roster
+		for j, session := range roster.Sessions {
+			if roster.Roster.Seats[j].Player == player && !session.IsZero() {
+				return session, true
+			}
+		}
+	}
+	return actor.ID{}, false
+}

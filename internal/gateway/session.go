@@ -1,0 +1,219 @@
+// Package gateway is where stations meet the backend. Each link has a session
+// actor, which checks the player's token and limits, passes messages to and from
+// the other actors, and relays packets between the stations of an instance.
+//
+// The session is a core, and [Sockets] is the shell that joins it to real links.
+package gateway
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
+)
+
+const (
+	// helloWithin is how long a new link has to say who it is.
+	helloWithin = 10 * time.Second
+
+	// silentFor is how long a station may send nothing. Stations send a keepalive far more often.
+	silentFor = time.Minute
+
+	// A session repeats its Connect until it is answered, and then now and
+	// again, in case the player's actor has started afresh.
+	repeatConnect  = time.Second
+	refreshConnect = 20 * time.Second
+)
+
+// Verifier says whose a token is.
+type Verifier func(token string, now time.Time) (player schema.Player, name string, err error)
+
+// Kind returns the kind of the session actors.
+func Kind(games *catalog.Catalog, verify Verifier) actor.Kind {
+	return actor.Kind{Name: mail.SessionKind, New: func(string) actor.Actor { return &session{games: games, verify: verify} }}
+}
+
+type session struct {
+	games  *catalog.Catalog
+	verify Verifier
+
+	open   bool
+	heard  time.Time
+	limits limits
+	player schema.Player
+	name   string
+	link   mail.Link
+	routes routes
+}
+
+func (s *session) Start(*actor.Turn, [][]byte) error { return nil }
+
+func (s *session) Receive(t *actor.Turn, _ actor.ID, message any) {
+	if _, opened := message.(mail.Opened); opened {
+		s.open, s.link.Session = true, t.Self
+		t.WakeAt(t.Now.Add(helloWithin))
+	}
+	if !s.open {
+		t.Stop() // late mail for a link that has closed
+		return
+	}
+	switch m := message.(type) {
+	case transport.Packet:
+		s.fromStation(t, m)
+	case mail.Hangup:
+		s.close(t)
+	case mail.Connected:
+		s.connected(t, m)
+	case mail.Roster:
+		s.routes.setPeers(m)
+		s.send(t, m.Roster)
+	case *wire.Fireteam:
+		s.routes.setInstances(m)
+		s.send(t, m)
+	case *wire.Goodbye:
+		s.dismiss(t, m.Cause, m.Reason)
+	case wire.Message:
+		s.send(t, m)
+	}
+}
+
+func (s *session) Wake(t *actor.Turn) {
+	switch {
+	case s.player == 0:
+		s.dismiss(t, wire.Busy, "no Hello came in time")
+	case t.Now.Sub(s.heard) > silentFor:
+		s.dismiss(t, wire.Busy, "the station has been silent too long")
+	default:
+		s.connect(t)
+	}
+}
+
+func (s *session) connect(t *actor.Turn) {
+	t.Send(mail.Player(s.player), mail.Connect{Name: s.name, Station: s.link.Station, Login: s.link.Login})
+	if s.link.Login == 0 {
+		t.WakeAt(t.Now.Add(repeatConnect))
+	} else {
+		t.WakeAt(t.Now.Add(refreshConnect))
+	}
+}
+
+func (s *session) connected(t *actor.Turn, m mail.Connected) {
+	if s.link.Login == 0 {
+		s.link.Login = m.Login
+		s.send(t, &wire.Welcome{Player: s.player, Name: s.name, Resuming: m.Resuming})
+	}
+}
+
+func (s *session) fromStation(t *actor.Turn, packet transport.Packet) {
+	s.heard = t.Now
+	relay, relayed := wire.AsRelay(packet.Data)
+	if !s.limits.allow(t.Now, packet, relayed) {
+		if packet.Reliable {
+			s.dismiss(t, wire.Busy, "the station is sending too fast")
+		}
+		return
+	}
+	if relayed {
+		s.relay(t, relay, packet.Reliable)
+		return
+	}
+	message, err := wire.Decode(packet.Data)
+	if err == nil {
+		err = s.handle(t, message)
+	}
+	if err != nil && !errors.Is(err, wire.ErrUnknown) {
+		s.dismiss(t, wire.Misbehaved, err.Error())
+	}
+}
+
+func (s *session) handle(t *actor.Turn, message wire.Message) error {
+	if hello, ok := message.(*wire.Hello); ok && s.player == 0 {
+		s.hello(t, hello)
+		return nil
+	}
+	if s.link.Login == 0 {
+		return errors.New("a message came before the Welcome")
+	}
+	switch m := message.(type) {
+	case *wire.Ping:
+		s.send(t, m)
+	case *wire.Command:
+		t.Send(mail.Player(s.player), m)
+	case *wire.Fetch:
+		return s.fetch(t, m)
+	case wire.ToInstance:
+		t.Send(s.routes.instance(m.To()), mail.FromStation{Player: s.player, Link: s.link, Message: m})
+	default:
+		return fmt.Errorf("a station may not send %T", m)
+	}
+	return nil
+}
+
+func (s *session) hello(t *actor.Turn, m *wire.Hello) {
+	if m.Version != wire.Version {
+		s.dismiss(t, wire.Incompatible, fmt.Sprintf("the game speaks protocol %d, and this server protocol %d", m.Version, wire.Version))
+		return
+	}
+	if m.Station == 0 {
+		s.dismiss(t, wire.Misbehaved, "a station's number may not be zero")
+		return
+	}
+	player, name, err := s.verify(m.Token, t.Now)
+	if err != nil {
+		s.dismiss(t, wire.Unauthorised, err.Error())
+		return
+	}
+	s.player, s.name, s.link.Station = player, name, m.Station
+	s.connect(t)
+}
+
+// fetch serves only the edition that the player's fireteam is on.
+func (s *session) fetch(t *actor.Turn, m *wire.Fetch) error {
+	if m.Content != s.routes.content {
+		return nil // the fireteam has moved on, or is yet to be heard from
+	}
+	edition, err := s.games.Edition(m.Content)
+	if err != nil {
+		s.dismiss(t, wire.Busy, err.Error())
+		return nil
+	}
+	setting, ok := edition.Settings[m.Bubble]
+	if !ok || int(m.Offset) >= len(setting) {
+		return fmt.Errorf("there is no bubble %q with a byte %d", m.Bubble, m.Offset)
+	}
+	rest := setting[m.Offset:]
+	s.send(t, &wire.Chunk{Fetch: *m, Total: uint32(len(setting)), Data: rest[:min(len(rest), wire.MaxChunk)]})
+	return nil
+}
+
+func (s *session) relay(t *actor.Turn, m wire.Relay, reliable bool) {
+	if peer, ok := s.routes.peer(m.Peer); ok {
+		t.Send(mail.Socket(peer), wire.Relay{Peer: s.player, Data: m.Data}.Packet(reliable))
+	}
+}
+
+func (s *session) send(t *actor.Turn, m wire.Message) { t.Send(mail.Socket(t.Self), wire.Encode(m)) }
+
+// dismiss closes the link, saying why.
+func (s *session) dismiss(t *actor.Turn, cause wire.Cause, reason string) {
+	s.send(t, &wire.Goodbye{Cause: cause, Reason: wire.Clip(reason, wire.MaxText)})
+	t.Send(mail.Socket(t.Self), mail.Hangup{})
+	s.close(t)
+}
+
+func (s *session) close(t *actor.Turn) {
+	if s.player != 0 {
+		t.Send(mail.Player(s.player), mail.Hangup{})
+	}
+	for _, route := range s.routes.instances {
+		t.Send(route.address, mail.FromStation{Player: s.player, Link: s.link})
+	}
+	s.open = false
+	t.Stop()
+}

@@ -1,0 +1,150 @@
+package rig
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/standin"
+	"github.com/orrery/orrery/internal/virtual"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
+)
+
+// handshake is how many one-way trips it takes to open a link.
+const handshake = 4
+
+// Player is one account on one machine.
+type Player struct {
+	ID   schema.Player
+	Name string
+
+	// Conditions describes the player's path to the server. It may change at any time.
+	Conditions virtual.Conditions
+
+	// Configure, if set, may change each new station's game and bot.
+	Configure func(*client.Config)
+
+	// Sending, if set, sees each packet as it leaves.
+	Sending func(transport.Packet)
+
+	// Station is nil while the player's game is not running, and Link while it has none.
+	Station *client.Station
+	Link    *virtual.Link
+
+	rig         *Rig
+	unreachable time.Time
+}
+
+// AddPlayer returns a new player, whose game is yet to be launched.
+func (r *Rig) AddPlayer(conditions virtual.Conditions) *Player {
+	id := schema.Player(len(r.Players) + 1)
+	p := &Player{ID: id, Name: fmt.Sprintf("Bot %d", id), Conditions: conditions, rig: r}
+	r.Players = append(r.Players, p)
+	return p
+}
+
+// Launch starts the player's game, if it is not running, with a bot at the controls.
+func (p *Player) Launch() {
+	if p.Station != nil {
+		return
+	}
+	r := p.rig
+	config := client.Config{Game: r.options.Game, Token: fmt.Sprintf("%d %s", p.ID, p.Name), Seed: r.Rand.Uint64() | 1}
+	if declared := r.Games.Current().Schema; declared.Hash() != config.Game.Schema.Hash() {
+		config.Game = client.Game{Schema: declared} // the game's own simulation is not in this program
+	}
+	config.Game, config.Bot = standin.Wrap(config.Game, r.Rand.Uint64())
+	if p.Configure != nil {
+		p.Configure(&config)
+	}
+	station := client.NewStation(config)
+	p.Station = station
+
+	var tick func()
+	tick = func() {
+		if p.Station == station {
+			r.Clock.At(station.Tick(r.Clock.Now()), tick)
+			p.flush()
+		}
+	}
+	r.Clock.After(time.Duration(r.Rand.Int64N(int64(client.TickTime))), tick)
+}
+
+// Kill ends the player's game without warning. The server is told that the
+// link has closed, or else hears nothing more.
+func (p *Player) Kill(silently bool) {
+	if p.Link != nil {
+		cut(p.Link, silently)
+	}
+	p.Station, p.Link = nil, nil
+}
+
+// Partition cuts the player off for a while: their link loses its datagrams and holds up the rest.
+func (p *Player) Partition(d time.Duration) {
+	p.unreachable = p.rig.Clock.Now().Add(d)
+	if p.Link != nil {
+		p.Link.Partition(d)
+	}
+}
+
+// flush carries out the station's output.
+func (p *Player) flush() {
+	station := p.Station
+	out := station.Output()
+	for _, packet := range out.Packets {
+		if p.Link != nil {
+			_ = p.Link.Send(packet) // a link that fails closes
+			if p.Sending != nil {
+				p.Sending(packet)
+			}
+		}
+	}
+	if p.Station != station {
+		return
+	}
+	if out.Hangup && p.Link != nil {
+		cut(p.Link, false)
+		p.Link = nil
+	}
+	if out.Dial {
+		p.rig.Clock.After(handshake*p.Conditions.Delay, func() { p.connect(station) })
+	}
+}
+
+func (p *Player) connect(station *client.Station) {
+	r, now := p.rig, p.rig.Clock.Now()
+	switch {
+	case p.Station != station:
+		return
+	case r.Node == nil || now.Before(p.unreachable):
+		station.Closed(now)
+	default:
+		end := &end{player: p}
+		end.link = r.Accept(&p.Conditions, end)
+		p.Link = end.link
+		station.Opened(now)
+	}
+	p.flush()
+}
+
+// end is a station's end of one link. It goes deaf once the player has another.
+type end struct {
+	player *Player
+	link   *virtual.Link
+}
+
+func (e *end) Receive(packet transport.Packet) {
+	if p := e.player; p.Link == e.link {
+		p.rig.note(packet)
+		p.Station.Receive(p.rig.Clock.Now(), packet)
+		p.flush()
+	}
+}
+
+func (e *end) Closed() {
+	if p := e.player; p.Link == e.link {
+		p.Link = nil
+		p.Station.Closed(p.rig.Clock.Now())
+	}
+}

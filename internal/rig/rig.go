@@ -1,0 +1,175 @@
+// Package rig is the whole system in one goroutine: the real actors and real
+// stations, in virtual time, over a simulated network and disk. The same seed
+// and the same calls give the same run.
+//
+// "orrery trial", the scenario tests and the benchmarks all stand on it.
+package rig
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/backend"
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/virtual"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
+)
+
+// Options describes a rig.
+type Options struct {
+	Game    client.Game
+	Content *content.Game
+	Seed    uint64
+
+	// Observe and Drop see the messages between actors, as in virtual.Options.
+	Observe func(from, to actor.ID, message any)
+	Drop    func(from, to actor.ID, message any) bool
+}
+
+// Rig is a node and its players.
+type Rig struct {
+	Clock   *virtual.Clock
+	Network *virtual.Network
+	Disk    *virtual.Disk
+	Rand    *rand.Rand
+	Games   *catalog.Catalog
+	Players []*Player
+
+	// Node is nil while the server is down.
+	Node *virtual.Node
+
+	options  Options
+	archives map[string][]byte
+	sockets  map[string]*socket
+	opened   int
+	hash     uint64
+}
+
+// New returns a rig whose server is up.
+func New(o Options) (*Rig, error) {
+	clock := virtual.NewClock()
+	r := &Rig{
+		Clock: clock, Network: virtual.NewNetwork(clock, o.Seed), Disk: virtual.NewDisk(),
+		Rand: rand.New(rand.NewPCG(o.Seed, 1)), options: o, archives: map[string][]byte{}, sockets: map[string]*socket{},
+	}
+	if err := r.Install(o.Content); err != nil {
+		return nil, err
+	}
+	r.Restart()
+	return r, nil
+}
+
+// Install sets the game's files for the next Restart.
+func (r *Rig) Install(game *content.Game) error {
+	games, err := catalog.New(game, r.options.Game.Schema, func(hash string) ([]byte, error) {
+		if archive, ok := r.archives[hash]; ok {
+			return archive, nil
+		}
+		return nil, errors.New("it was never installed")
+	})
+	if err == nil {
+		r.Games, r.archives[game.Hash] = games, game.Archive()
+	}
+	return err
+}
+
+// Crash kills the server. Stations are told that their links have closed, as
+// when a process dies, or else left to find out, as when a machine does.
+func (r *Rig) Crash(silently bool) {
+	if r.Node == nil {
+		return
+	}
+	r.Node.Crash()
+	r.Node = nil
+	for n := range r.opened {
+		if s := r.sockets[strconv.Itoa(n)]; s != nil {
+			cut(s.link, silently)
+		}
+	}
+	clear(r.sockets)
+}
+
+// Restart starts the server, if it is down.
+func (r *Rig) Restart() {
+	if r.Node != nil {
+		return
+	}
+	r.Node = virtual.NewNode(r.Clock, r.Disk, virtual.Options{
+		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.options.Observe, Drop: r.options.Drop,
+		Ports: map[string]virtual.Port{mail.SocketKind: r.toSocket, mail.LogKind: func(_, _ actor.ID, _ any) {}},
+	})
+}
+
+// Hash sums up every packet that a station has received, and when.
+func (r *Rig) Hash() uint64 { return r.hash }
+
+func (r *Rig) note(packet transport.Packet) {
+	var when [8]byte
+	binary.LittleEndian.PutUint64(when[:], uint64(r.Clock.Elapsed()))
+	r.hash = xxh3.HashSeed(packet.Data, xxh3.HashSeed(when[:], r.hash))
+}
+
+func cut(link *virtual.Link, silently bool) {
+	if silently {
+		link.Sever()
+	} else {
+		_ = link.Close() // always nil
+	}
+}
+
+// verify takes a token of the form "7 Ada": the rig has no sign-in.
+func verify(token string, _ time.Time) (schema.Player, string, error) {
+	id, name, _ := strings.Cut(token, " ")
+	player, err := strconv.ParseUint(id, 10, 64)
+	return schema.Player(player), name, err
+}
+
+// socket is the server's end of a link.
+type socket struct {
+	rig     *Rig
+	node    *virtual.Node
+	session actor.ID
+	link    *virtual.Link
+}
+
+// Accept opens a link to the server, which must be up, and returns the caller's end.
+func (r *Rig) Accept(conditions *virtual.Conditions, station virtual.Endpoint) *virtual.Link {
+	s := &socket{rig: r, node: r.Node, session: mail.Session(strconv.Itoa(r.opened))}
+	r.opened++
+	r.sockets[s.session.Key] = s
+	var link *virtual.Link
+	link, s.link = r.Network.Connect(conditions, station, s)
+	s.send(mail.Opened{})
+	return link
+}
+
+func (s *socket) send(message any)                { s.node.Send(mail.Socket(s.session), s.session, message) }
+func (s *socket) Receive(packet transport.Packet) { s.send(packet) }
+
+func (s *socket) Closed() {
+	delete(s.rig.sockets, s.session.Key)
+	s.send(mail.Hangup{})
+}
+
+func (r *Rig) toSocket(_, to actor.ID, message any) {
+	s := r.sockets[to.Key]
+	if s == nil {
+		return
+	}
+	if packet, ok := message.(transport.Packet); ok {
+		_ = s.link.Send(packet) // a link that fails closes
+	} else {
+		cut(s.link, false)
+	}
+}

@@ -1,0 +1,153 @@
+// Package trial has bots play an activity on a rig, under faults, and reports
+// how it went.
+package trial
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/activity"
+	"github.com/orrery/orrery/internal/bots"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/rig"
+	"github.com/orrery/orrery/internal/suggest"
+	"github.com/orrery/orrery/internal/virtual"
+)
+
+// DefaultLimit is how much virtual time an activity has before it counts as stuck.
+const DefaultLimit = 2 * time.Hour
+
+// goodLink is a player's path to the server when the network is not at fault.
+var goodLink = virtual.Conditions{Delay: 20 * time.Millisecond}
+
+// Options describes a trial. Activity may be empty if the game has only one,
+// and Players zero for a full fireteam.
+type Options struct {
+	Game     client.Game
+	Content  *content.Game
+	Activity string
+	Players  int
+	Seed     uint64
+	Faults   Faults
+	Limit    time.Duration
+}
+
+// Report is how a trial went.
+type Report struct {
+	bots.Report
+	Restarts int      `json:"restarts"`
+	Log      []string `json:"log"`
+	Hash     string   `json:"hash"`
+}
+
+// Run plays one trial. Its error is a reason why it could not be played at all.
+func Run(ctx context.Context, o Options) (Report, error) {
+	t, err := newTrial(o)
+	if err != nil {
+		return Report{}, err
+	}
+	return t.play(ctx)
+}
+
+type trial struct {
+	Options
+	*rig.Rig
+	crew     *bots.Crew
+	restarts int
+
+	// observe, if set, sees the messages between actors.
+	observe func(from, to actor.ID, message any)
+}
+
+func newTrial(o Options) (*trial, error) {
+	if err := o.complete(); err != nil {
+		return nil, err
+	}
+	t := &trial{Options: o, crew: bots.NewCrew(o.Activity, o.Players)}
+	var err error
+	t.Rig, err = rig.New(rig.Options{Game: o.Game, Content: o.Content, Seed: o.Seed, Observe: func(from, to actor.ID, message any) {
+		if t.observe != nil {
+			t.observe(from, to, message)
+		}
+	}})
+	if err != nil {
+		return nil, err
+	}
+	for range o.Players {
+		t.AddPlayer(goodLink).Launch()
+	}
+	return t, nil
+}
+
+// complete fills in the defaults, and checks the rest.
+func (o *Options) complete() error {
+	names := slices.Sorted(maps.Keys(o.Content.Activities))
+	if o.Activity == "" && len(names) == 1 {
+		o.Activity = names[0]
+	}
+	spec := o.Content.Activities[o.Activity]
+	switch {
+	case o.Activity == "":
+		return fmt.Errorf("choose an activity: the game has [%s]", strings.Join(names, ", "))
+	case spec == nil:
+		return fmt.Errorf("the game has no activity %q%s", o.Activity, suggest.Hint(o.Activity, names))
+	case o.Players < 0 || o.Players > spec.Fireteam:
+		return fmt.Errorf("%q takes from 1 to %d players, not %d", o.Activity, spec.Fireteam, o.Players)
+	case o.Players == 0:
+		o.Players = spec.Fireteam
+	}
+	if o.Limit <= 0 {
+		o.Limit = DefaultLimit
+	}
+	return nil
+}
+
+func (t *trial) play(ctx context.Context) (Report, error) {
+	t.scheduleFaults()
+	for t.Clock.Elapsed() < t.Limit && !t.done() {
+		if err := ctx.Err(); err != nil {
+			return Report{}, err
+		}
+		t.Clock.Run(bots.SteerEvery)
+		for i, p := range t.Rig.Players {
+			if p.Station != nil {
+				t.crew.Steer(t.Clock.Now(), i, p.Station)
+			}
+		}
+	}
+	return t.report()
+}
+
+// done waits for a killed player to come back, and so to read their inventory.
+func (t *trial) done() bool {
+	return t.crew.Done() && !slices.ContainsFunc(t.Rig.Players, func(p *rig.Player) bool { return p.Station == nil })
+}
+
+func (t *trial) report() (Report, error) {
+	played, err := t.crew.Report(t.Clock.Now())
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Report: played, Restarts: t.restarts, Log: []string{}, Hash: fmt.Sprintf("%016x", t.Hash())}
+	// The log comes from the journal, since a line on its way out can be lost with the server.
+	for _, id := range t.Disk.IDs(mail.ActivityKind) {
+		state, err := activity.Replay(t.Games, t.Disk.Journal(id))
+		if err != nil {
+			return Report{}, err
+		}
+		report.Log = append(report.Log, state.Log...)
+		if report.Outcome == bots.Stuck {
+			for _, position := range state.Waiting {
+				report.Error += fmt.Sprintf("\n%v: waiting here", position)
+			}
+		}
+	}
+	return report, nil
+}

@@ -1,0 +1,66 @@
+// Package server embeds an Orrery node in a Go program. It is what
+// "orrery serve" runs.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/internal/skirmish"
+	"github.com/orrery/orrery/schema"
+)
+
+// Config describes a node. Game and Data are required.
+type Config struct {
+	// Game is a game folder, with orrery.toml at its root.
+	Game fs.FS
+
+	// Data is the folder for the database. It is made if need be.
+	Data string
+
+	// Listen is the host and port for HTTP and WebSocket. QUIC and WebTransport
+	// use the UDP port of the same number. The default is 127.0.0.1:7350.
+	Listen string
+
+	// Schema is that of a game with its own simulation. If it is nil the node
+	// runs the stock game, and serves its page.
+	Schema *schema.Schema
+
+	// Log defaults to slog.Default.
+	Log *slog.Logger
+}
+
+// Server is a running node.
+type Server struct{ node *node.Node }
+
+// Start returns once the node is ready for players. The context bounds only the start.
+func Start(ctx context.Context, config Config) (*Server, error) {
+	if config.Game == nil || config.Data == "" {
+		return nil, errors.New("server: a Config needs both Game and Data")
+	}
+	game, err := content.Load(config.Game)
+	if err != nil {
+		return nil, err
+	}
+	n, err := node.Start(ctx, node.Options{
+		Game: game, Data: config.Data, Page: config.Schema == nil,
+		Schema: cmp.Or(config.Schema, skirmish.Game.Schema),
+		Listen: cmp.Or(config.Listen, node.DefaultListen),
+		Log:    cmp.Or(config.Log, slog.Default()),
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Server{n}, nil
+}
+
+// URL is where players on this machine reach the node.
+func (s *Server) URL() string { return s.node.URL() }
+
+// Close stops the node. Its activities go on when it is next started.
+func (s *Server) Close() error { return s.node.Close() }
