@@ -1,5 +1,4 @@
-// The stock game's page. "#join=CODE" in its address is an invite to a fireteam,
-// and "?link=websocket" or "?link=webtransport" allows only that kind of link.
+// The stock game's page. "#join=CODE" in its address is an invite to a fireteam.
 import { Controls } from "./controls.js";
 import { element, reveal } from "./dom.js";
 import { Guest } from "./guest.js";
@@ -20,14 +19,12 @@ function onClick(id, action) {
 
 async function open() {
   const invite = new URLSearchParams(location.hash.slice(1)).get("join") ?? "";
-  const link = new URLSearchParams(location.search).get("link");
-  const protocol = link === "websocket" || link === "webtransport" ? link : "";
   const [game, guest] = await Promise.all([fetchGame(), Guest.recall(Boolean(invite))]);
   fillTitle(game, guest.name);
   reveal("cable", game.cable);
 
   const canvas = /** @type {HTMLCanvasElement} */ (element("world"));
-  const visit = new Visit(game, guest, new Stage(canvas), { invite, protocol });
+  const visit = new Visit(game, guest, new Stage(canvas), invite);
   element("start").addEventListener("submit", (event) => {
     event.preventDefault();
     visit.start();

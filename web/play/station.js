@@ -36,7 +36,7 @@ import { decodeFrame } from "./frame.js";
  * @property {(status: Status) => void} status
  * @property {(event: StationEvent) => void} event
  *
- * @typedef {{ type: "connect", token: string, protocol: string }
+ * @typedef {{ type: "connect", token: string }
  *   | { type: "play", activity: string }
  *   | { type: "join", code: string }
  *   | { type: "leave" }

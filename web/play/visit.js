@@ -21,14 +21,13 @@ export class Visit {
    * @param {import("./node.js").Game} game
    * @param {import("./guest.js").Guest} guest
    * @param {import("./stage.js").Stage} stage
-   * @param {{ invite: string, protocol: string }} options From the page's address.
+   * @param {string} invite The code of the fireteam to join, if any.
    */
-  constructor(game, guest, stage, { invite, protocol }) {
+  constructor(game, guest, stage, invite) {
     this.game = game;
     this.guest = guest;
     this.stage = stage;
     this.invite = invite;
-    this.protocol = protocol;
     this.station = new Station({
       ready: () => {
         this.#ready = true;
@@ -86,7 +85,7 @@ export class Visit {
   }
 
   #connect() {
-    this.station.send({ type: "connect", token: this.guest.token, protocol: this.protocol });
+    this.station.send({ type: "connect", token: this.guest.token });
     this.connected = true;
     this.reportVisibility();
   }

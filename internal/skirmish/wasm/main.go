@@ -67,7 +67,7 @@ func post(message object) { self.Call("postMessage", message) }
 func (b *bridge) obey(order js.Value) {
 	verb := order.Get("type").String()
 	if verb == "connect" {
-		b.connect(order.Get("token").String(), order.Get("protocol").String())
+		b.connect(order.Get("token").String())
 		return
 	}
 	b.session.Do(func(s *client.Station, now time.Time) {
@@ -89,12 +89,12 @@ func (b *bridge) obey(order js.Value) {
 	})
 }
 
-func (b *bridge) connect(token, protocol string) {
+func (b *bridge) connect(token string) {
 	if b.session != nil {
 		b.session.Close()
 	}
 	b.stopped = false
-	dial := browser.Dialer(self.Get("origin").String(), browser.Options{Protocol: protocol})
+	dial := browser.Dialer(self.Get("origin").String(), browser.Options{})
 	b.session = client.Connect(client.Config{Game: skirmish.Game, Token: token}, dial)
 }
 

@@ -3,8 +3,8 @@
 local station = bubble("observatory")
 
 local airlock_switch, airlock = station:switch("airlock switch"), station:door("airlock")
-local sentries = station:squad("hold centre", { unit = "grunt", count = 4 })
-local loaders = station:squad("hold corner", { unit = "grunt", count = 5 })
+local sentries = station:squad("hold centre", { unit = "grunt", count = 6 })
+local loaders = station:squad("hold corner", { unit = "grunt", count = 8 })
 
 local garden_switch = station:switch("garden switch", { enabled = false })
 local garden_door, seedbed = station:door("garden door"), station:zone("seedbed")
@@ -15,20 +15,21 @@ local pests = {
 
 local sunseed = station:flag("seedbed", { goal = "socket" })
 local bridge_door = station:door("bridge door")
-local wardens = station:squad("gallery", { unit = "grunt", count = 5 })
+local wardens = station:squad("gallery", { unit = "grunt", count = 8 })
 
 local dome_door, dome = station:door("dome door"), station:zone("dome entrance")
 local keeper = station:squad("orrery", { unit = "boss", count = 1 })
 local vitals = station:health(keeper)
 local moons = {
-  station:squad("dome west", { unit = "grunt", count = 3 }),
-  station:squad("dome east", { unit = "grunt", count = 3 }),
+  station:squad("dome west", { unit = "grunt", count = 6 }),
+  station:squad("dome east", { unit = "grunt", count = 6 }),
 }
 local mainspring = station:switch("mainspring", { enabled = false })
 
-local GROWING_SECONDS = 35
+local GROWING_SECONDS = 45
 
-local function clear(text, squad, count)
+local function clear(text, squad)
+  local count = math.max(squad.alive, 1)
   objective(text, squad, { progress = function() return 1 - squad.alive / count end })
   wait(function() return squad.alive == 0 end)
 end
@@ -41,11 +42,11 @@ local function board()
 
   sentries:place()
   dialogue("The old sentries are awake. Keep the crates between you and them.")
-  clear("Clear the cargo hold", sentries, 4)
+  clear("Clear the cargo hold", sentries)
   loaders:place()
   effect("alarm")
   dialogue("That was heard. More of them, in the far corner.")
-  clear("Stop the reinforcements", loaders, 5)
+  clear("Stop the reinforcements", loaders)
   reward("scrap", 20)
 end
 
@@ -87,7 +88,7 @@ local function carry()
   wait(function() return sunseed.captured end)
   effect("surge")
   reward("sunseed", 1)
-  clear("Secure the gallery", wardens, 5)
+  clear("Secure the gallery", wardens)
 end
 
 local function confront()
@@ -107,7 +108,7 @@ local function confront()
     effect("roar")
     dialogue("Its moons are shielding it. Break them first.")
     moons[phase]:place()
-    clear("Break the Keeper's moons", moons[phase], 3)
+    clear("Break the Keeper's moons", moons[phase])
   end
   vitals:floor(0)
   objective("Finish the Keeper", keeper, { progress = function() return vitals.fraction end })

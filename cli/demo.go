@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/internal/page"
+	"github.com/orrery/orrery/internal/skirmish/demo/show"
+)
+
+func demoCommand(game client.Game) *cobra.Command {
+	options := show.Options{Game: game}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Serve the built-in game with bots, and print the URL to play at",
+		Long: `Serves the built-in game until it is interrupted, and keeps nothing afterwards.
+Bots join your fireteam, always leaving a seat for a friend. A button on the page
+cuts the host off, to show the mission going on without them.`,
+		Args:   cobra.NoArgs,
+		Hidden: !isStock(game),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !isStock(game) {
+				return errors.New("the demo runs on the stock game, and this program has a game of its own")
+			}
+			fmt.Fprintln(cmd.ErrOrStderr(), "Building the game for the browser. Only the first time is slow.")
+			if err := page.Build(cmd.Context()); err != nil {
+				return err
+			}
+			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+			options.Ready = func(url string) { fmt.Fprintf(cmd.OutOrStdout(), "Play at %s\n", url) }
+			return show.Run(cmd.Context(), options)
+		},
+	}
+	cmd.Flags().StringVar(&options.Listen, "listen", node.DefaultListen, "the `address` to listen on, for TCP and UDP")
+	return cmd
+}

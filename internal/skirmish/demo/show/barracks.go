@@ -1,0 +1,170 @@
+package show
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/bots"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+const (
+	// MaxTeammates is the most bots in all fireteams together.
+	MaxTeammates = 12
+
+	// stayFor is how long bots wait for a player who has gone, as through a reload.
+	stayFor = 15 * time.Second
+
+	// leaveWithin is how long a dismissed bot tries to give up its seat.
+	leaveWithin = 3 * time.Second
+
+	// retryAfter is how long a bot that could not join holds up the next.
+	retryAfter = 2 * time.Second
+
+	musterEvery = 200 * time.Millisecond
+)
+
+var names = []string{"Vega", "Rigel", "Mira", "Altair", "Deneb"}
+
+// barracks keeps each player's fireteam filled with bots, but for one seat.
+type barracks struct {
+	game   client.Game
+	folder *content.Game
+	server string
+	log    *slog.Logger
+
+	teammates []*teammate
+	running   sync.WaitGroup
+	bots      sync.Map // schema.Player → *teammate
+}
+
+type teammate struct {
+	name, code string
+	needed     time.Time // when its fireteam last had a person connected
+	ctx        context.Context
+	dismiss    context.CancelFunc
+}
+
+func (b *barracks) run(ctx context.Context, board *switchboard) {
+	defer b.running.Wait()
+	ticker := time.NewTicker(musterEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-ticker.C:
+			b.muster(ctx, now, board.fireteams())
+		}
+	}
+}
+
+func (b *barracks) isBot(player schema.Player) bool {
+	_, ok := b.bots.Load(player)
+	return ok
+}
+
+func (b *barracks) muster(ctx context.Context, now time.Time, fireteams map[schema.Player]wire.Fireteam) {
+	b.teammates = slices.DeleteFunc(b.teammates, func(t *teammate) bool { return t.ctx.Err() != nil })
+	filled := map[string]bool{}
+	for player, fireteam := range fireteams {
+		if !b.isBot(player) && !filled[fireteam.Code] {
+			filled[fireteam.Code] = true
+			b.fill(ctx, now, &fireteam)
+		}
+	}
+	for _, t := range b.teammates {
+		if now.Sub(t.needed) > stayFor {
+			t.dismiss()
+		}
+	}
+}
+
+// fill moves a fireteam one bot toward having a single free seat.
+func (b *barracks) fill(ctx context.Context, now time.Time, fireteam *wire.Fireteam) {
+	activity := b.folder.Activities[fireteam.Activity]
+	if activity == nil {
+		return
+	}
+	// Only the leader can play again, so a bot that comes to lead goes to the back.
+	if leader, ok := b.bots.Load(fireteam.Leader); ok {
+		leader.(*teammate).dismiss()
+	}
+	wanted := activity.Fireteam - 1
+	for _, member := range fireteam.Members {
+		if !b.isBot(member.Player) {
+			wanted--
+		}
+	}
+	var present []*teammate
+	free := slices.Clone(names)
+	for _, t := range b.teammates {
+		if t.code == fireteam.Code {
+			t.needed, present = now, append(present, t)
+			free = slices.DeleteFunc(free, func(name string) bool { return name == t.name })
+		}
+	}
+	switch {
+	case len(present) > max(wanted, 0):
+		present[len(present)-1].dismiss()
+	case len(present) < wanted && len(fireteam.Members) < activity.Fireteam-1 && len(b.teammates) < MaxTeammates:
+		t := &teammate{name: free[0], code: fireteam.Code, needed: now}
+		t.ctx, t.dismiss = context.WithCancel(ctx)
+		b.teammates = append(b.teammates, t)
+		b.running.Go(func() { b.serve(t) })
+	}
+}
+
+// serve is one bot's whole life.
+func (b *barracks) serve(t *teammate) {
+	defer t.dismiss()
+	game := b.game
+	game.NewBot = func(seed uint64) client.Bot { return &companion{bot: b.game.NewBot(seed), isBot: b.isBot} }
+	session, err := bots.Connect(t.ctx, game, []string{b.server}, "", t.name+" (bot)")
+	if err != nil {
+		if t.ctx.Err() == nil {
+			b.log.Warn("a bot could not sign in", "error", err)
+		}
+		linger(t.ctx)
+		return
+	}
+	defer session.Close()
+
+	status := await(t.ctx, session, func(s client.Status) bool { return s.Settled })
+	b.bots.Store(status.Player, t)
+	defer b.bots.Delete(status.Player)
+
+	alone := func(s client.Status) bool { return s.Settled && s.Fireteam.Code == "" }
+	session.Do(func(station *client.Station, _ time.Time) { station.Join(t.code) })
+	await(t.ctx, session, alone)
+	linger(t.ctx)
+
+	ctx, cancel := context.WithTimeout(context.Background(), leaveWithin)
+	defer cancel()
+	session.Do(func(station *client.Station, _ time.Time) { station.Leave() })
+	await(ctx, session, alone)
+}
+
+// await returns the session's status once a condition holds, or it or the context has ended.
+func await(ctx context.Context, session *client.Session, condition func(client.Status) bool) client.Status {
+	ticker := time.NewTicker(bots.SteerEvery)
+	defer ticker.Stop()
+	for ; ; <-ticker.C {
+		if status := session.Status(); condition(status) || status.Err != nil || ctx.Err() != nil {
+			return status
+		}
+	}
+}
+
+func linger(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(retryAfter):
+	}
+}
