@@ -3,6 +3,7 @@ package client
 import (
 	"time"
 
+	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/level"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
@@ -34,6 +35,10 @@ type Bubble struct {
 
 	// Units holds the numbers under [units.NAME] in orrery.toml.
 	Units map[string]map[string]float64
+
+	// MaxAI is the most AI units in the world at once, or zero for no limit.
+	// Squads of higher priority have the first claim on them.
+	MaxAI int
 
 	// Seed differs between instances of the bubble.
 	Seed uint64
@@ -79,7 +84,9 @@ type Simulation interface {
 // Seat is a player's place in an instance.
 type Seat struct {
 	Player schema.Player
-	Team   sensor.Team
+
+	// Team may change while the player stays.
+	Team sensor.Team
 
 	// Entry is the exit that the player came in by, or zero.
 	Entry schema.Place
@@ -87,6 +94,12 @@ type Seat struct {
 	// Away is set while the seat is held for a player who has lost the link.
 	// The avatar stays, but takes no part: it is not hurt, hunted or counted.
 	Away bool
+
+	// Moved is set for a player who was brought from another instance of this
+	// bubble. A new avatar then appears at At, or on the nearest floor, whatever
+	// the entry or the team's rally point.
+	Moved bool
+	At    fixed.Vec3
 }
 
 // Input is one player's controls for one tick.

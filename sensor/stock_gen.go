@@ -20,6 +20,8 @@ sensor squad at place {
         // Which of the game's units it is made of.
         option unit: text(32) = "grunt"
         option count: int(1..64) = 1
+        // When the bubble has no room for more AI, units of lower priority yield to it.
+        option priority: int(0..100)
         // Where it has been told to go, if anywhere.
         goal: place
     }
@@ -59,13 +61,19 @@ sensor door at place {
 sensor switch at place {
     auth {
         option enabled: bool = true
+        // Only the players in offered_to may use it.
+        offered: bool
+        offered_to: [16]player
     }
     sense {
         on: bool
         used_by: player
     }
     command reset() { on = false; used_by = none }
-    command enable() { enabled = true }
+    // Lets every player use it.
+    command enable() { enabled = true; offered = false; offered_to = none }
+    // Lets these players use it, and no others.
+    command offer(to: [16]player) { enabled = true; offered = true; offered_to = to }
     // Assigning to a sense field discards reports already on their way, so
     // the switch cannot come on after this.
     command disable() { enabled = false; on = on }
@@ -98,6 +106,7 @@ sensor flag at place {
 }
 
 // The life and death of a fireteam's players in one bubble. Every mission has one in each of its bubbles.
+// A public bubble's own only observes: it senses all the players there, and its auth state does nothing.
 sensor team {
     auth {
         respawning: bool = true
@@ -123,9 +132,11 @@ type SquadAuth struct {
 	Unit  Text32
 	_     [2]byte
 	Count int32
+	// When the bubble has no room for more AI, units of lower priority yield to it.
+	Priority int32
 	// Where it has been told to go, if anywhere.
 	Goal schema.Place
-	_    [6]byte
+	_    [2]byte
 }
 
 var _ [48]byte = [unsafe.Sizeof(SquadAuth{})]byte{}
@@ -172,10 +183,13 @@ type DoorSense struct{}
 // Something that a player can use, once until it is reset.
 type SwitchAuth struct {
 	Enabled bool
-	_       [7]byte
+	// Only the players in offered_to may use it.
+	Offered   bool
+	_         [6]byte
+	OfferedTo PlayerList16
 }
 
-var _ [8]byte = [unsafe.Sizeof(SwitchAuth{})]byte{}
+var _ [144]byte = [unsafe.Sizeof(SwitchAuth{})]byte{}
 
 // SwitchSense is the sense state of the sensor switch.
 type SwitchSense struct {
@@ -227,6 +241,7 @@ var _ [24]byte = [unsafe.Sizeof(FlagSense{})]byte{}
 // TeamAuth is the auth state of the sensor team.
 //
 // The life and death of a fireteam's players in one bubble. Every mission has one in each of its bubbles.
+// A public bubble's own only observes: it senses all the players there, and its auth state does nothing.
 type TeamAuth struct {
 	Respawning bool
 	_          [1]byte

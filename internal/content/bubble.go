@@ -12,12 +12,23 @@ import (
 // DefaultSpawn is the place where players arrive when none is chosen.
 const DefaultSpawn = "spawn"
 
+// What a bubble holds unless it says otherwise.
+const (
+	DefaultPlayers  = 6
+	DefaultOverflow = 3
+	DefaultAI       = 25
+)
+
 func (l *loader) bubble(n *node) *Bubble {
-	l.allow(n, "[bubbles."+n.Key+"]", "map", "places", "solid", "spawn", "public", "script", "exits")
+	l.allow(n, "[bubbles."+n.Key+"]", "map", "places", "solid", "spawn", "public", "script", "exits", "locked", "players", "overflow", "ai")
 	b := &Bubble{Name: n.Key, Public: l.Bool(n.Get("public"), false), Script: l.file(n.Get("script"))}
 	if b.Script != "" && !b.Public {
 		l.Errorf(n.Get("script"), "only a public bubble has a script of its own: add public = true, or move it to [activities.NAME]")
 	}
+	if b.Locked = l.Bool(n.Get("locked"), false); b.Locked && b.Public {
+		l.Errorf(n.Get("locked"), "only a private bubble can be locked, since it is one fireteam's mission that unlocks it")
+	}
+	l.capacity(b, n)
 	switch mapFile, places := n.Get("map"), n.Get("places"); {
 	case mapFile != nil && places != nil:
 		l.Errorf(places, "bubble %q has both a map and places: keep one", b.Name)
@@ -40,6 +51,15 @@ func (l *loader) bubble(n *node) *Bubble {
 		b.Level.Settle()
 	}
 	return b
+}
+
+func (l *loader) capacity(b *Bubble, n *node) {
+	b.Players = l.Int(n.Get("players"), DefaultPlayers, 1, MaxSeats)
+	b.Overflow = l.Int(n.Get("overflow"), min(DefaultOverflow, MaxSeats-b.Players), 0, MaxSeats-1)
+	b.AI = l.Int(n.Get("ai"), DefaultAI, 1, MaxAI)
+	if b.Players+b.Overflow > MaxSeats {
+		l.Errorf(n.Get("overflow"), "%d players and an overflow of %d are more than the limit of %d seats in a bubble", b.Players, b.Overflow, MaxSeats)
+	}
 }
 
 // mapLevel returns nil if the map cannot be read.

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -31,6 +32,9 @@ const (
 	MaxEntries      = 100_000  // files and folders looked at in the search for scripts
 	MaxFireteam     = 6
 	DefaultFireteam = 3
+	MaxSeats        = 16 // a bubble's players and overflow together
+	MaxAI           = 256
+	MaxLead         = 2 * time.Minute // the longest time under [travel]
 )
 
 // A Game is a loaded game folder. Nothing in it may be changed, so it can be
@@ -41,6 +45,7 @@ type Game struct {
 	Name       string
 	Bubbles    map[string]*Bubble
 	Activities map[string]*Activity
+	Travel     Travel
 	Units      map[string]map[string]float64 // for the simulation to validate
 	SchemaFile string                        // "" for a game that runs on the stock schema
 	// Files holds the manifest, every file that it leads to, and every script,
@@ -59,6 +64,19 @@ type Bubble struct {
 	Picture *tiled.Picture // nil for a bubble that is given as places
 	Public  bool
 	Script  string // the ambient script of a public bubble, or ""
+	Locked  bool   // nobody enters this private bubble until the mission unlocks it
+
+	Players  int // the seats that matchmaking fills
+	Overflow int // further seats, for the friends of those inside
+	AI       int // the most units in the world at once
+}
+
+// Travel says how long before a player would reach an exit each step of the
+// crossing begins. Each is less than the one before.
+type Travel struct {
+	Precache  time.Duration // the client loads the next bubble
+	Matchmake time.Duration // the server looks for an instance of it
+	GiveUp    time.Duration // the server stops looking, and starts a fresh one
 }
 
 // An Activity is a mission that a fireteam can start.

@@ -2,8 +2,11 @@ package content
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/orrery/orrery/internal/suggest"
@@ -16,13 +19,14 @@ import (
 const unnamed = "game"
 
 func (l *loader) game(manifest *node) *Game {
-	l.allow(manifest, "the top of the file", "name", "schema", "bubbles", "activities", "units")
+	l.allow(manifest, "the top of the file", "name", "schema", "bubbles", "activities", "units", "travel")
 	game := &Game{
 		Name:       cmp.Or(l.Text(manifest.Get("name"), ""), unnamed),
 		SchemaFile: l.file(manifest.Get("schema")),
 		Bubbles:    map[string]*Bubble{},
 		Activities: map[string]*Activity{},
 		Units:      map[string]map[string]float64{},
+		Travel:     l.travel(manifest.Get("travel")),
 		manifest:   manifest,
 	}
 	bubbles := l.sections(manifest.Get("bubbles"))
@@ -41,6 +45,7 @@ func (l *loader) game(manifest *node) *Game {
 	}
 	for _, n := range l.sections(manifest.Get("activities")) {
 		game.Activities[n.Key] = l.activity(n)
+		l.checkActivity(game, n)
 	}
 	for _, n := range l.sections(manifest.Get("units")) {
 		game.Units[n.Key] = map[string]float64{}
@@ -124,4 +129,48 @@ func (l *loader) activity(n *node) *Activity {
 		l.Errorf(n, "activity %q must say which bubble it begins in: add, for one, start = %q", n.Key, l.bubbles[0])
 	}
 	return activity
+}
+
+// checkActivity reports what would keep a fireteam out of its first bubble.
+func (l *loader) checkActivity(game *Game, n *node) {
+	activity := game.Activities[n.Key]
+	start := game.Bubbles[activity.Start]
+	if start == nil {
+		return
+	}
+	if start.Locked {
+		l.Errorf(cmp.Or(n.Get("start"), n), "activity %q cannot begin in %q, which is locked", n.Key, start.Name)
+	}
+	if seats := start.Players + start.Overflow; activity.Fireteam > seats {
+		l.Warnf(cmp.Or(n.Get("fireteam"), n), "a fireteam of %d does not fit in %q, whose players and overflow come to %d", activity.Fireteam, start.Name, seats)
+	}
+}
+
+func (l *loader) travel(n *node) Travel {
+	t := Travel{Precache: 15 * time.Second, Matchmake: 10 * time.Second, GiveUp: 5 * time.Second}
+	if n == nil {
+		return t
+	}
+	if n.Kind != userfile.Table {
+		l.Errorf(n, "write travel as the section [travel], in single brackets")
+		return t
+	}
+	l.allow(n, "[travel]", "precache", "matchmake", "give_up")
+	before := l.Count()
+	t = Travel{l.lead(n.Get("precache"), t.Precache), l.lead(n.Get("matchmake"), t.Matchmake), l.lead(n.Get("give_up"), t.GiveUp)}
+	if l.Count() == before && (t.Precache <= t.Matchmake || t.Matchmake <= t.GiveUp) {
+		l.Errorf(n, "[travel] counts down to an exit, so each time must be less than the last: precache is %v, matchmake %v and give_up %v",
+			t.Precache.Seconds(), t.Matchmake.Seconds(), t.GiveUp.Seconds())
+	}
+	return t
+}
+
+// lead reads a time in seconds, to the nearest millisecond.
+func (l *loader) lead(n *node, otherwise time.Duration) time.Duration {
+	seconds := l.Number(n, otherwise.Seconds())
+	if seconds < 0 || seconds > MaxLead.Seconds() {
+		l.Wrong(n, fmt.Sprintf("from 0 to %v seconds", MaxLead.Seconds()))
+		return otherwise
+	}
+	return time.Duration(math.Round(seconds*1000)) * time.Millisecond
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // The hash changes with any rule of the game, and must not with the machine.
-const goldenBrawl = "1edabc1b4d6cfbb7"
+const goldenBrawl = "96db399a27940d50"
 
 func TestSameCallsGiveTheSameWorldThroughAnyHandover(t *testing.T) {
 	steady, handed := newBrawl(t, 7, 6), newBrawl(t, 7, 6)

@@ -105,6 +105,9 @@ class switch {
     enabled: bool
     on: bool
     used_by: player
+    // Only the players in offered_to may use it. To the rest it is as if disabled.
+    offered: bool
+    offered_to: [16]player
 }
 
 // A zone. Its shape is that of its place in the level.
@@ -490,9 +493,13 @@ type Switch struct {
 	On      bool
 	_       [6]byte
 	UsedBy  schema.Player
+	// Only the players in offered_to may use it. To the rest it is as if disabled.
+	Offered   bool
+	_         [7]byte
+	OfferedTo PlayerList16
 }
 
-var _ [40]byte = [unsafe.Sizeof(Switch{})]byte{}
+var _ [184]byte = [unsafe.Sizeof(Switch{})]byte{}
 
 // Zone is the class zone.
 //
