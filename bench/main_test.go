@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/orrery/orrery/bench/measure"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func bench(t *testing.T, args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	cmd := command()
+	cmd.SetArgs(args)
+	cmd.SetOut(&out)
+	cmd.SetErr(io.Discard)
+	err := cmd.ExecuteContext(t.Context())
+	return out.Bytes(), err
+}
+
+// toyRuns says, for each benchmark at a thousandth of its size, which figures
+// count its work exactly, and which must merely be above zero.
+var toyRuns = map[string]struct {
+	exact    map[string]float64
+	positive []string
+}{
+	"activities": {
+		map[string]float64{"activities": 20, "changes": 60},
+		[]string{"wakes", "kb_per_activity", "per_core", "recover_ms"},
+	},
+	"migration": {
+		map[string]float64{"seeds": 2, "stalls": 12, "needless_migrations": 0},
+		[]string{"graceful_hits", "ungraceful_s_p99"},
+	},
+}
+
+func TestEachBenchmarkDoesItsWork(t *testing.T) {
+	for name := range benchmarks {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			want, ok := toyRuns[name]
+			if !ok {
+				t.Fatal("toyRuns does not say what to expect of it")
+			}
+			out, err := bench(t, name, "--json", "--scale", "0.001")
+			if err != nil {
+				t.Fatal(err)
+			}
+			var figures map[string]float64
+			if err := json.Unmarshal(out, &figures); err != nil {
+				t.Fatalf("%v in %s", err, out)
+			}
+			for figure, value := range want.exact {
+				if got, ok := figures[figure]; !ok || got != value {
+					t.Errorf("want %s to be %v in %s", figure, value, out)
+				}
+			}
+			for _, figure := range want.positive {
+				if figures[figure] <= 0 {
+					t.Errorf("want %s above zero in %s", figure, out)
+				}
+			}
+		})
+	}
+}
+
+func TestMistakesAreExplained(t *testing.T) {
+	for args, want := range map[string]string{
+		"--json":              "name one of the benchmarks [activities",
+		"migrations":          `not ["migrations"]`,
+		"migration --scale 0": "--scale must be above 0",
+	} {
+		if _, err := bench(t, strings.Fields(args)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("bench %s: got %v, want an error with %q", args, err, want)
+		}
+	}
+}
+
+func TestAMissIsReported(t *testing.T) {
+	var out strings.Builder
+	err := writeTable(&out, []measure.Figure{
+		measure.AtMost("ms", 50, 50), measure.AtMost("kb", 150.0004, 150), measure.AtLeast("rate", 19_999, 20_000),
+	})
+	const want = "ms    50     met: at most 50\nkb    150    MISSED: at most 150\nrate  19999  MISSED: at least 20000\n"
+	if err != nil || out.String() != want {
+		t.Errorf("got %v and\n%swant\n%s", err, &out, want)
+	}
+}
