@@ -144,6 +144,7 @@ func (r *run) finish(err error) {
 
 func (r *run) distrust(reason string) {
 	r.outcome, r.reason, r.untrusted, r.woken = wire.Faulted, reason, true, true
+	r.briefing = briefing{}
 	r.close()
 }
 
