@@ -35,9 +35,10 @@ func kindsOf(s *schema.Schema) *kinds {
 	}
 	all := &kinds{byName: map[string]*kind{}}
 	for _, declared := range s.Sensors {
-		k := newKind(declared)
-		all.byName[k.Name] = k
-		if k.On != nil {
+		all.byName[declared.Name] = newKind(declared)
+	}
+	for _, declared := range s.Sensors {
+		if k := all.byName[declared.Name]; k.On != nil {
 			parent := all.byName[k.On.Name]
 			parent.attached = append(parent.attached, k)
 		}
