@@ -20,7 +20,7 @@ func (r *run) read(s *sensorState, field *schema.Field, v int64) lua.LValue {
 	case schema.Bool:
 		return lua.LBool(v != 0)
 	case schema.Fixed:
-		return script.Number(s.exact(field, v))
+		return script.Number(s.exact(v))
 	case schema.Angle:
 		return script.Number(float64(v) / turn)
 	case schema.PlayerType:
@@ -40,13 +40,19 @@ func (r *run) read(s *sensorState, field *schema.Field, v int64) lua.LValue {
 // maxGiven is how many fractions a sensor remembers.
 const maxGiven = 8
 
+// fraction is a number from the script, and how its field holds it.
+type fraction struct {
+	number float64
+	held   int64
+}
+
 // exact returns a fixed-point value as a Lua number. If it is how one of the
 // script's own numbers was rounded, it is that number: a boss held at a floor
 // of 0.6 reads 0.6, so that comparing with 0.6 works.
-func (s *sensorState) exact(field *schema.Field, v int64) float64 {
+func (s *sensorState) exact(v int64) float64 {
 	for _, given := range slices.Backward(s.given) {
-		if field.Round(int64(fixed.FromFloat(given))) == v {
-			return given
+		if given.held == v {
+			return given.number
 		}
 	}
 	return fixed.Num(v).Float()
@@ -141,8 +147,9 @@ func (r *run) convertNumber(L *lua.LState, s *sensorState, field *schema.Field, 
 	if field.Type != schema.Fixed {
 		return int64(n)
 	}
-	s.given = append(s.given[max(len(s.given)-maxGiven+1, 0):], n)
-	return field.Round(int64(fixed.FromFloat(n)))
+	held := field.Round(int64(fixed.FromFloat(n)))
+	s.given = append(s.given[max(len(s.given)-maxGiven+1, 0):], fraction{n, held})
+	return held
 }
 
 func (r *run) expected(L *lua.LState, s *sensorState, field *schema.Field, want string, got lua.LValue) {

@@ -42,7 +42,7 @@ type sensorState struct {
 	auth, sense []byte
 
 	// given holds the last fractions that the script passed in: see exact.
-	given []float64
+	given []fraction
 
 	generation    uint32
 	number        uint16
