@@ -53,6 +53,10 @@ func (a *activity) Start(t *actor.Turn, journal [][]byte) error {
 		t.Append(encode(&faultRecord{a.run.reason}))
 		t.Send(mail.Logger, mail.Log{Activity: t.Self.Key, Line: a.run.reason, Fault: true})
 	}
+	a.woken = time.UnixMilli(a.begin.Started).Add(a.run.now)
+	if a.woken.After(t.Now) {
+		a.woken = t.Now // this node's clock is behind the last one's
+	}
 	// Whatever was committed last may not have been sent, so say it all again.
 	for _, stage := range a.run.stages {
 		stage.owesAll = true
