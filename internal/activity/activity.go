@@ -140,6 +140,9 @@ func (a *activity) receiveHosting(m mail.Hosting) {
 }
 
 func (a *activity) receiveReport(m *wire.Report) {
+	if m.Instance == 0 {
+		return // it would pass for a journalled input, which is not checked
+	}
 	if stage := a.run.stageIn(m.Instance); stage != nil && stage.reign == m.Reign && m.Sequence <= stage.sequence {
 		stage.owesAck = true
 		return
