@@ -152,6 +152,9 @@ func (a *activity) receiveReport(m *wire.Report) {
 
 // queue adds an input, in place of any that it makes out of date.
 func (a *activity) queue(in input) {
+	if stage := a.run.stageIn(in.instance); stage != nil && in.reign < stage.reign {
+		return
+	}
 	i := slices.IndexFunc(a.pending, func(old input) bool {
 		return old.kind == in.kind && old.instance == in.instance && old.reign == in.reign
 	})
