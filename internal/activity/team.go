@@ -69,6 +69,9 @@ func (r *run) setHost(stage *stage, id schema.Player) {
 
 // mourn raises an event for each of the last so many deaths in a stage.
 func (r *run) mourn(stage *stage, deaths uint32) {
+	if int32(deaths) < 0 {
+		return // the count has run backwards
+	}
 	fallen := stage.team().Fallen.Slice()
 	for _, id := range fallen[len(fallen)-int(min(deaths, uint32(len(fallen)))):] {
 		r.raise(deathEvent, r.players[id], nil)
