@@ -91,6 +91,9 @@ func checkList(L *lua.LState, value lua.LValue, name string, limit int) (items [
 		}
 		items = append(items, item)
 	}
+	if key, _ := table.Next(lua.LNil); len(items) == 0 && key != lua.LNil {
+		L.RaiseError("%s must be a list, as in {a, b}, with no keys or gaps", name)
+	}
 	return items
 }
 
