@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -35,6 +36,10 @@ func Compile(game *content.Game, builtIn *schema.Schema) (*Edition, error) {
 		if e.Schema, err = schema.Parse(game.SchemaFile, source, sensor.Schema); err != nil {
 			return nil, err
 		}
+	}
+
+	if e.Schema == nil || e.Schema.Sensor("team") == nil {
+		return nil, errors.New("the game's schema lacks the stock sensors: parse it with sensor.Schema as an import")
 	}
 
 	setting := wire.Setting{Units: game.Units}
