@@ -54,6 +54,10 @@ func Mount(mux *http.ServeMux, key Key, accounts Accounts) {
 			return
 		}
 		name, err := readName(http.MaxBytesReader(w, r.Body, MaxRequest))
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body may be at most %d bytes", MaxRequest))
+			return
+		}
 		if err != nil {
 			refuse(w, http.StatusBadRequest, err.Error())
 			return
