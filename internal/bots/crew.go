@@ -105,6 +105,9 @@ func (c *Crew) Report(now time.Time) (Report, error) {
 	}
 	if !c.Done() {
 		report.Outcome, report.Error = Stuck, "the activity did not end in time"
+		if !c.Started() {
+			report.Error = fmt.Sprintf("the activity did not begin in time (the first bot is %s)", cmp.Or(first.Link, client.Connecting))
+		}
 		if objective := c.Objective(); objective != "" {
 			report.Error += fmt.Sprintf(", with the objective %q", objective)
 		}
