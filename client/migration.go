@@ -35,6 +35,9 @@ func (b *bubble) changeHost(now time.Time) {
 	giving := roster.Giver == me && b.host != nil && b.host.live && b.host.reign+1 == roster.Reign
 	if giving {
 		b.host.handOver()
+		if heir := b.host.feed(roster.Host); heir != nil {
+			b.picture.playout.Expect(now, heir.RoundTrip()/2)
+		}
 	} else {
 		b.host = nil
 	}

@@ -24,6 +24,14 @@ const (
 	// slew is the share, as a divisor, by which the clock may run fast or slow.
 	slew = 10
 
+	// braking takes the place of slew, for running slow, during the probation
+	// after the clock is warned of later worlds.
+	braking = 2
+
+	// maxWarning is the most ticks of delay that a warning can add. With the
+	// cushion, they must fit in the playout's frames.
+	maxWarning = 10
+
 	// snapTicks is how far behind the clock must be to jump instead.
 	snapTicks = 6
 )
@@ -43,6 +51,9 @@ type clock struct {
 	late       [2]extremes
 	windowEnd  time.Duration
 	lossyUntil time.Duration
+
+	// Until warnedUntil, lag is at least warnedLag.
+	warnedLag, warnedUntil time.Duration
 }
 
 type extremes struct{ least, most time.Duration }
@@ -61,8 +72,19 @@ func (c *clock) lead(now time.Time) time.Duration {
 func (c *clock) read(local time.Duration) time.Duration {
 	elapsed := max(local-c.set, 0)
 	free := c.position + elapsed
-	limit := elapsed / slew
-	return free + min(max(local-c.lag-free, -limit), limit)
+	gain, loss := elapsed/slew, elapsed/slew
+	if c.set < c.warnedUntil {
+		loss = elapsed / braking
+	}
+	return free + min(max(local-c.lag-free, -loss), gain)
+}
+
+// warn starts to fall back, for worlds that will soon come later by delay.
+func (c *clock) warn(now time.Time, delay time.Duration) {
+	local := now.Sub(c.epoch)
+	c.position, c.set = min(c.read(local), c.newest), local
+	c.warnedLag = c.late[0].least + min(delay, maxWarning*c.tick) + lossyCushion*c.tick
+	c.lag, c.warnedUntil = max(c.lag, c.warnedLag), local+probation
 }
 
 // arrive notes a world that is some ticks after the newest.
@@ -81,6 +103,9 @@ func (c *clock) arrive(now time.Time, ticks int, remote bool) {
 		cushion = lossyCushion * c.tick
 	}
 	c.lag = c.worstLateness(local) + cushion
+	if local < c.warnedUntil {
+		c.lag = max(c.lag, c.warnedLag)
+	}
 
 	if target := local - c.lag; target-c.position > snapTicks*c.tick {
 		c.position = target

@@ -68,6 +68,14 @@ func (p *Playout) Add(now time.Time, w *replica.World) {
 	p.frames, p.spares, p.old = append(p.frames, frame), p.spares[:len(p.spares)-1], 0
 }
 
+// Expect says that worlds are about to come later by delay, as when a host
+// hands over. The picture slows down at once, so that it need not stop then.
+func (p *Playout) Expect(now time.Time, delay time.Duration) {
+	if len(p.frames) > 0 {
+		p.clock.warn(now, delay)
+	}
+}
+
 func (p *Playout) newest() *replica.World { return p.frames[len(p.frames)-1] }
 
 // drop forgets the oldest n frames, and moves on to the start of the next.

@@ -220,3 +220,23 @@ func TestBlendTakesTheLaterRecord(t *testing.T) {
 		}
 	}
 }
+
+func TestExpectSlowsThePictureSoThatItNeverStops(t *testing.T) {
+	const handover, late = 60, 3
+	s := newScreen(t, 0)
+	s.feed(0, handover)
+	s.Expect(s.now, late*tick)
+	for ticks := handover; ticks < handover+60; ticks++ {
+		// The station's own worlds go on until the next host's have come back.
+		if s.Remote = ticks > handover+2*late; s.Remote {
+			s.add(s.now, ticks-late)
+		} else {
+			s.add(s.now, ticks)
+		}
+		if moved := s.draw(); moved < 0.49 {
+			t.Fatalf("%d ticks after the handover, the picture moved %.2f ticks", ticks-handover, moved)
+		}
+		s.now = s.now.Add(tick)
+	}
+	wantNear(t, "the delay", s.delay(handover+60-late), lossyCushion)
+}
