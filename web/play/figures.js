@@ -68,7 +68,8 @@ export function drawUnit(ctx, unit, flash, time) {
   const eye = along({ x: 0, y: 0 }, unit.facing, radius * 0.2);
   disc(ctx, eye.x, eye.y, radius * (unit.charging ? 0.36 : 0.27), unit.charging ? "#fff1d6" : HOSTILE);
   disc(ctx, eye.x * 1.3, eye.y * 1.3, radius * 0.1, WHITE);
-  whiten(ctx, radius, unit.shielded ? 0 : flash);
+  // A boss is hit all the time, and would be lost in the glare.
+  if (!unit.shielded) whiten(ctx, radius * 0.8, flash * (boss ? 0.25 : 0.8));
   if (unit.shielded) {
     disc(ctx, 0, 0, radius * 1.35, TEAL + "30");
     for (let i = 0; i < 6; i++) ring(ctx, 0, 0, radius * 1.35, 0.07, TEAL, (i * TURN) / 6 - time, TURN / 8);

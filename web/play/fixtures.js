@@ -10,14 +10,15 @@ const GREEN = "#7fe6a0";
  * @param {Context} ctx
  * @param {import("./frame.js").Door} door
  * @param {number} open How far its leaves have slid, from 0 to 1.
+ * @param {boolean} walledAbove It tells which way a square door runs.
  */
-export function drawDoor(ctx, door, open) {
+export function drawDoor(ctx, door, open, walledAbove) {
   const half = Math.max(door.width, door.height) / 2;
   const depth = Math.min(door.width, door.height) - 0.24;
   const lamp = door.open ? GREEN : HOSTILE;
   ctx.save();
   ctx.translate(door.x, door.y);
-  if (door.height >= door.width) ctx.rotate(TURN / 4);
+  if (door.height === door.width ? walledAbove : door.height > door.width) ctx.rotate(TURN / 4);
   for (let side = 0; side < 2; side++) {
     const edge = Math.max(0, half - 0.14) * open;
     slab(ctx, edge, -depth / 2, half - edge, depth, 0.04, INK);

@@ -36,12 +36,13 @@ export function drawMarker(ctx, camera, target, me, time) {
   const over = camera.toScreen({ x: target.at.x, y: target.at.y - target.lift });
   const [halfWidth, halfHeight] = [camera.width / camera.ratio / 2, camera.height / camera.ratio / 2];
   const [x, y] = [over.x - halfWidth, over.y - halfHeight];
-  if (Math.abs(x) < halfWidth - 16 && Math.abs(y) < halfHeight - 16) {
+  // Both stay inside an ellipse, and so out from under the panels in the corners.
+  const reach = Math.hypot(x / halfWidth, y / halfHeight);
+  if (reach < 0.85) {
     arrow(ctx, { x: over.x, y: over.y + Math.sin(time * 4) * 3 }, Math.PI / 2);
     return;
   }
-  // On an ellipse, which keeps it out from under the panels in the corners.
-  const beyond = Math.hypot(x / (halfWidth * 0.72), y / (halfHeight * 0.72));
+  const beyond = reach / 0.72;
   const at = { x: halfWidth + x / beyond, y: halfHeight + y / beyond };
   const angle = Math.atan2(y, x);
   arrow(ctx, at, angle);

@@ -205,6 +205,11 @@ export class Painter {
   }
 }
 
+/** @type {(picture: Picture, x: number, y: number) => boolean} In metres. */
+export function isWall(picture, x, y) {
+  return (picture.layers ?? []).some((layer) => layer.solid && gidAt(layer, Math.floor(x), Math.floor(y)));
+}
+
 /** @type {(layer: Layer, x: number, y: number) => number} */
 function gidAt(layer, x, y) {
   const column = x - layer.x;

@@ -5,7 +5,7 @@ import { drawDoor, drawFlag, drawSwitch, drawZone } from "./fixtures.js";
 import { along, distance } from "./frame.js";
 import { Ground } from "./ground.js";
 import { drawMarker, findTarget } from "./marker.js";
-import { loadScenery } from "./picture.js";
+import { isWall, loadScenery } from "./picture.js";
 import { Reactions } from "./reactions.js";
 import { GOLD, HOSTILE, label, playerColour } from "./shapes.js";
 import { Sky } from "./sky.js";
@@ -14,6 +14,8 @@ import { Sky } from "./sky.js";
 
 /** As the game's own, in metres. */
 const USE_RANGE = 1.5;
+/** This near the middle of an area, its outline is marker enough. */
+const ARRIVED = 2.5;
 const RETRY_MS = 2000;
 
 export class Stage {
@@ -93,7 +95,8 @@ export class Stage {
 
     ctx.setTransform(camera.ratio, 0, 0, camera.ratio, 0, 0);
     this.#drawLabels(frame, useKey);
-    if (target && frame.me) drawMarker(ctx, camera, target, frame.me, time);
+    const arrived = target?.area && frame.me && distance(frame.me, target.at) < ARRIVED;
+    if (target && frame.me && !arrived) drawMarker(ctx, camera, target, frame.me, time);
     this.#drawPain();
   }
 
@@ -111,7 +114,10 @@ export class Stage {
   /** @type {(frame: Frame, time: number) => void} */
   #drawObjects(frame, time) {
     const { ctx } = this;
-    for (const door of frame.door) drawDoor(ctx, door, this.#reactions.slide(door));
+    const picture = this.#ground?.scenery.picture;
+    for (const door of frame.door) {
+      drawDoor(ctx, door, this.#reactions.slide(door), Boolean(picture && isWall(picture, door.x, door.y - door.height / 2 - 0.5)));
+    }
     for (const lever of frame.switch) drawSwitch(ctx, lever, time);
     for (const unit of frame.unit) drawUnit(ctx, unit, this.#reactions.flash(unit), time);
     for (const avatar of frame.avatar.toSorted((a, b) => +(a === frame.me) - +(b === frame.me))) {
@@ -127,9 +133,16 @@ export class Stage {
   /** @type {(frame: Frame, useKey: string) => void} */
   #drawLabels({ avatar: avatars, switch: switches, me }, useKey) {
     const { ctx, camera } = this;
-    for (const avatar of avatars) {
+    /** @type {import("./frame.js").Point[]} */
+    const taken = [];
+    for (const avatar of avatars.toSorted((a, b) => b.y - a.y)) {
       const name = avatar !== me && this.members.find((member) => member.player === avatar.player)?.name;
-      if (name) label(ctx, name, camera.toScreen({ x: avatar.x, y: avatar.y - 0.88 }), this.#colourOf(avatar.player));
+      if (!name) continue;
+      const at = camera.toScreen({ x: avatar.x, y: avatar.y - 0.88 });
+      // The names of players who stand together are stacked.
+      for (const other of taken) if (Math.abs(other.x - at.x) < 72) at.y = Math.min(at.y, other.y - 14);
+      taken.push(at);
+      label(ctx, name, at, this.#colourOf(avatar.player));
     }
     const usable = me && !me.dead && switches.find((lever) => lever.enabled && !lever.on && distance(lever, me) <= USE_RANGE);
     if (usable) label(ctx, `Press ${useKey}`, camera.toScreen({ x: usable.x, y: usable.y + 0.8 }), GOLD);
@@ -139,9 +152,9 @@ export class Stage {
     const { ctx, camera } = this;
     if (this.#reactions.pain <= 0) return;
     ctx.setTransform(camera.width / 2, 0, 0, camera.height / 2, camera.width / 2, camera.height / 2);
-    const edges = ctx.createRadialGradient(0, 0, 0.75, 0, 0, 1.45);
+    const edges = ctx.createRadialGradient(0, 0, 0.9, 0, 0, 1.45);
     edges.addColorStop(0, HOSTILE + "00");
-    edges.addColorStop(1, HOSTILE + "70");
+    edges.addColorStop(1, HOSTILE + "50");
     ctx.fillStyle = edges;
     ctx.globalAlpha = this.#reactions.pain;
     ctx.fillRect(-1, -1, 2, 2);

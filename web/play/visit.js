@@ -46,11 +46,11 @@ export class Visit {
     const { name, activity } = choices();
     refuse("");
     if (!this.connected && !(await this.#signIn(name))) return;
-    this.station.send(this.invite ? { type: "join", code: this.invite } : { type: "play", activity });
+    this.#command(this.invite ? { type: "join", code: this.invite } : { type: "play", activity });
   }
 
   playAgain() {
-    this.station.send({ type: "play", activity: this.#status?.activity ?? "" });
+    this.#command({ type: "play", activity: this.#status?.activity ?? "" });
   }
 
   leave() {
@@ -66,7 +66,24 @@ export class Visit {
   }
 
   pullCable() {
-    pullCable(this.#status?.code ?? "").catch((error) => toast(sentence(error.message), "problem"));
+    const host = this.#subject(this.#status?.host);
+    pullCable(this.#status?.code ?? "").then(
+      () => toast(`Cable pulled: ${host} cut off`, "problem"),
+      (error) => toast(sentence(error.message), "problem"),
+    );
+  }
+
+  /** @param {number | undefined} player Becomes "you are" or "Ada is". */
+  #subject(player) {
+    if (player === this.#status?.player) return "you are";
+    return `${this.#status?.members.find((member) => member.player === player)?.name ?? "another player"} is`;
+  }
+
+  /** @param {import("./station.js").Order} order Its button is disabled at once, against a double click. */
+  #command(order) {
+    this.station.send(order);
+    if (this.#status) this.#status.settled = false;
+    this.#show();
   }
 
   /** @param {string} name */
@@ -143,10 +160,7 @@ export class Visit {
     if (kind === "dialogue") say(text);
     if (kind === "effect") this.stage.effect();
     if (kind === "reward") toast(`+${count} ${titled(text)}`, "reward");
-    if (kind === "host") {
-      const host = this.#status?.members.find((member) => member.player === player)?.name ?? "another player";
-      toast(`Host changed: ${player === this.#status?.player ? "you are" : `${host} is`} hosting`, "notice");
-    }
+    if (kind === "host") toast(`Host changed: ${this.#subject(player)} hosting`, "notice");
     if (kind === "refused") {
       this.invite = ""; // It stays in the address, so a reload tries it again.
       this.#show();

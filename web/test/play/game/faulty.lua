@@ -1,0 +1,4 @@
+function main()
+  sleep(0.2)
+  error("<b>the floor is missing</b>")
+end
