@@ -66,7 +66,7 @@ func luaObjective(vm *script.VM, L *lua.LState) int {
 	if value := option("seconds"); value != lua.LNil {
 		seconds, ok := value.(lua.LNumber)
 		if !ok || !(seconds >= 0) {
-			L.RaiseError("an objective's seconds must be a number from 0 up, not %.40s", vm.ToString(L, value))
+			L.RaiseError("an objective's seconds must be a number from 0 up, not %s", shown(vm, L, value))
 		}
 		countdown := time.Duration(min(float64(seconds), longestCountdown.Seconds()) * float64(time.Second))
 		o.Deadline = max(wire.MillisOf(r.now+countdown), 1)
@@ -94,7 +94,7 @@ func aim(vm *script.VM, L *lua.LState, o *wire.Objective, target lua.LValue) {
 	s, ok := script.As[*sensorState](target)
 	if !ok {
 		if target != lua.LNil {
-			L.RaiseError("an objective's target must be a sensor or a bubble, not %.40s", vm.ToString(L, target))
+			L.RaiseError("an objective's target must be a sensor or a bubble, not %s", shown(vm, L, target))
 		}
 		return
 	}

@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -65,6 +66,14 @@ func noSuch(L *lua.LState, owner, what, name string, names []string) lua.LValue 
 	}
 	L.RaiseError("%s has no %s %q%s", owner, what, wire.Clip(name, wire.MaxName), hint)
 	return nil
+}
+
+// shown returns a value for an error's message.
+func shown(vm *script.VM, L *lua.LState, value lua.LValue) string {
+	if text, ok := value.(lua.LString); ok {
+		return fmt.Sprintf("the string %.40q", string(text))
+	}
+	return fmt.Sprintf("%.40s", vm.ToString(L, value))
 }
 
 // options returns argument n, a table that may be absent, after checking its keys.

@@ -156,5 +156,5 @@ func (r *run) convertNumber(L *lua.LState, s *sensorState, field *schema.Field, 
 }
 
 func (r *run) expected(L *lua.LState, s *sensorState, field *schema.Field, want string, got lua.LValue) {
-	L.RaiseError("a %s's %s must be %s, not %.40s", s.kind.Name, field.Name, want, r.vm.ToString(L, got))
+	L.RaiseError("a %s's %s must be %s, not %s", s.kind.Name, field.Name, want, shown(r.vm, L, got))
 }

@@ -51,6 +51,9 @@ func luaReward(vm *script.VM, L *lua.LState) int {
 	}
 	key := ""
 	if value := option("key"); value != lua.LNil {
+		if value.Type() != lua.LTUserData && !lua.LVCanConvToString(value) {
+			L.RaiseError("a reward's key must be a string, not %s", shown(vm, L, value))
+		}
 		L.Push(value)
 		key = "=" + checkText(vm, L, L.GetTop(), "a reward's key", wire.MaxName)
 	}
@@ -74,7 +77,7 @@ func checkPlayers(vm *script.VM, L *lua.LState, value lua.LValue) (players []*pl
 	for _, item := range items {
 		p, ok := script.As[*player](item)
 		if !ok {
-			L.RaiseError("a reward's to must be a player or a list of players, not %.40s", vm.ToString(L, item))
+			L.RaiseError("a reward's to must be a player or a list of players, not %s", shown(vm, L, item))
 		}
 		if !slices.Contains(players, p) {
 			players = append(players, p)

@@ -138,6 +138,9 @@ func luaTeamList(vm *script.VM, L *lua.LState) int {
 
 func luaTeamRespawning(vm *script.VM, L *lua.LState) int {
 	r := script.Self[*run](L, 1)
+	if L.Get(2).Type() != lua.LTBool {
+		L.RaiseError("team:respawning takes true or false, not %s", shown(vm, L, L.Get(2)))
+	}
 	r.respawning = L.CheckBool(2)
 	vm.Charge(commandCost * len(r.stages))
 	for _, stage := range r.stages {
@@ -171,7 +174,7 @@ func luaTeamRespawn(vm *script.VM, L *lua.LState) int {
 	if L.Get(2) != lua.LNil {
 		zone, ok := script.As[*sensorState](L.Get(2))
 		if !ok || zone.where() == nil {
-			L.RaiseError("team:respawn takes a zone, not %.40s", vm.ToString(L, L.Get(2)))
+			L.RaiseError("team:respawn takes a zone, not %s", shown(vm, L, L.Get(2)))
 		}
 		auth := zone.stage.teamAuth()
 		auth.Rally = zone.where().place
