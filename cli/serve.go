@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/client"
-	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/node"
 )
 
@@ -21,7 +21,7 @@ stopped, however it stopped, go on from where they were, on the files that they
 began with.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if options.Game, err = content.LoadDir(args[0]); err != nil {
+			if options.Game, err = check.Load(args[0], game); err != nil {
 				return err
 			}
 			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/client"
-	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/trial"
 )
 
@@ -29,7 +29,7 @@ the same seed repeats it exactly. The command fails unless the activity is compl
 			if options.Faults, err = trial.ParseFaults(faults); err != nil {
 				return err
 			}
-			if options.Content, err = content.LoadDir(args[0]); err != nil {
+			if options.Content, err = check.Load(args[0], game); err != nil {
 				return err
 			}
 			if sweep {
