@@ -1,0 +1,53 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// TestMain lets the tests run their own binary as the game.
+func TestMain(m *testing.M) {
+	if os.Getenv("RUN_BEACONS") != "" {
+		main()
+	}
+	m.Run()
+}
+
+func run(t *testing.T, args ...string) []byte {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
+	cmd.Env = append(os.Environ(), "RUN_BEACONS=1")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("beacons %v: %v\n%s", args, err, out)
+	}
+	return out
+}
+
+func TestCheck(t *testing.T) {
+	if got := string(run(t, "check", "game")); got != "no errors, no warnings\n" {
+		t.Error(got)
+	}
+}
+
+func TestTrialUnderFaults(t *testing.T) {
+	for _, seed := range []string{"1", "2", "3"} {
+		var report struct {
+			Outcome    string
+			Migrations int
+			Rewards    map[string]map[string]int
+		}
+		out := run(t, "trial", "game", "--faults", "all", "--seed", seed, "--limit", "5m", "--json")
+		if err := json.Unmarshal(out, &report); err != nil || report.Outcome != "complete" || report.Migrations == 0 || len(report.Rewards) != 3 {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		for player, items := range report.Rewards {
+			if !maps.Equal(items, map[string]int{"ember": 3}) {
+				t.Errorf("seed %s: player %s has %v", seed, player, items)
+			}
+		}
+	}
+}
