@@ -22,6 +22,9 @@ type Player struct {
 	// Conditions describes the player's path to the server. It may change at any time.
 	Conditions virtual.Conditions
 
+	// Throttle is the least time between two ticks, such as a browser allows a hidden tab.
+	Throttle time.Duration
+
 	// Configure, if set, may change each new station's game and bot.
 	Configure func(*client.Config)
 
@@ -61,10 +64,16 @@ func (p *Player) Launch() {
 	station := client.NewStation(config)
 	p.Station = station
 
+	var ticked time.Time
 	var tick func()
 	tick = func() {
-		if p.Station == station {
-			r.Clock.At(station.Tick(r.Clock.Now()), tick)
+		switch now := r.Clock.Now(); {
+		case p.Station != station:
+		case now.Sub(ticked) < p.Throttle:
+			r.Clock.After(client.TickTime, tick)
+		default:
+			ticked = now
+			r.Clock.At(station.Tick(now), tick)
 			p.flush()
 		}
 	}

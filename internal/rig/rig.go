@@ -50,6 +50,7 @@ type Rig struct {
 	Node *virtual.Node
 
 	options  Options
+	referee  *referee
 	archives map[string][]byte
 	sockets  map[string]*socket
 	opened   int
@@ -61,7 +62,8 @@ func New(o Options) (*Rig, error) {
 	clock := virtual.NewClock()
 	r := &Rig{
 		Clock: clock, Network: virtual.NewNetwork(clock, o.Seed), Disk: virtual.NewDisk(),
-		Rand: rand.New(rand.NewPCG(o.Seed, 1)), options: o, archives: map[string][]byte{}, sockets: map[string]*socket{},
+		Rand: rand.New(rand.NewPCG(o.Seed, 1)), options: o, referee: newReferee(),
+		archives: map[string][]byte{}, sockets: map[string]*socket{},
 	}
 	if err := r.Install(o.Content); err != nil {
 		return nil, err
@@ -106,9 +108,16 @@ func (r *Rig) Restart() {
 		return
 	}
 	r.Node = virtual.NewNode(r.Clock, r.Disk, virtual.Options{
-		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.options.Observe, Drop: r.options.Drop,
+		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.observe, Drop: r.options.Drop,
 		Ports: map[string]virtual.Port{mail.SocketKind: r.toSocket, mail.LogKind: func(_, _ actor.ID, _ any) {}},
 	})
+}
+
+func (r *Rig) observe(from, to actor.ID, message any) {
+	r.referee.observe(to, message)
+	if r.options.Observe != nil {
+		r.options.Observe(from, to, message)
+	}
 }
 
 // Hash sums up every packet that a station has received, and when.

@@ -3,6 +3,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -112,10 +113,10 @@ func (o *Options) complete() error {
 func (t *trial) play(ctx context.Context) (Report, error) {
 	t.scheduleFaults()
 	for t.Clock.Elapsed() < t.Limit && !t.done() {
-		if err := ctx.Err(); err != nil {
+		t.Clock.Run(bots.SteerEvery)
+		if err := cmp.Or(ctx.Err(), t.Err()); err != nil {
 			return Report{}, err
 		}
-		t.Clock.Run(bots.SteerEvery)
 		for i, p := range t.Rig.Players {
 			if p.Station != nil {
 				t.crew.Steer(t.Clock.Now(), i, p.Station)
