@@ -70,10 +70,10 @@ func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
 	}
 	if session != p.link.Session {
 		if m.Login != 0 && m.Login < p.link.Login {
-			t.Send(session, displaced)
+			t.Send(session, p.goodbye(m.Station))
 			return
 		}
-		t.Send(p.link.Session, displaced)
+		t.Send(p.link.Session, p.goodbye(m.Station))
 		if m.Login == 0 {
 			m.Login = max(p.link.Login+1, t.Now.UnixMicro())
 		}
@@ -85,7 +85,14 @@ func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
 	p.tell(t, p.stored.Fireteam, wire.Command{})
 }
 
-var displaced = &wire.Goodbye{Cause: wire.Displaced, Reason: "this player has connected from another window or device"}
+// goodbye dismisses one of two links. If both are one station's, the one that
+// goes may be the one in use, so that station must dial again rather than stop.
+func (p *player) goodbye(other wire.Station) *wire.Goodbye {
+	if other == p.link.Station {
+		return &wire.Goodbye{Cause: wire.Busy, Reason: "this game has another link"}
+	}
+	return &wire.Goodbye{Cause: wire.Displaced, Reason: "this player has connected from another window or device"}
+}
 
 func (p *player) receiveGrants(t *actor.Turn, activity actor.ID, m mail.Grants) {
 	inventory := &p.stored.Inventory
