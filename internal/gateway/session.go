@@ -50,11 +50,14 @@ type session struct {
 	name   string
 	link   mail.Link
 	routes routes
+
+	// fireteam is the code that the player's actor last named.
+	fireteam string
 }
 
 func (s *session) Start(*actor.Turn, [][]byte) error { return nil }
 
-func (s *session) Receive(t *actor.Turn, _ actor.ID, message any) {
+func (s *session) Receive(t *actor.Turn, from actor.ID, message any) {
 	if _, opened := message.(mail.Opened); opened {
 		s.open, s.link.Session = true, t.Self
 		t.WakeAt(t.Now.Add(helloWithin))
@@ -74,8 +77,7 @@ func (s *session) Receive(t *actor.Turn, _ actor.ID, message any) {
 		s.routes.setPeers(m)
 		s.send(t, m.Roster)
 	case *wire.Fireteam:
-		s.routes.setInstances(m)
-		s.send(t, m)
+		s.setFireteam(t, from, m)
 	case *wire.Goodbye:
 		s.dismiss(t, m.Cause, m.Reason)
 	case wire.Message:
@@ -107,6 +109,20 @@ func (s *session) connected(t *actor.Turn, m mail.Connected) {
 	if s.link.Login == 0 {
 		s.link.Login = m.Login
 		s.send(t, &wire.Welcome{Player: s.player, Name: s.name, Resuming: m.Resuming})
+	}
+}
+
+// setFireteam passes on news of the player's fireteam. One that they have just
+// left may still have some on its way, which would put the station back in it.
+func (s *session) setFireteam(t *actor.Turn, from actor.ID, m *wire.Fireteam) {
+	if from.Kind == mail.PlayerKind {
+		if s.fireteam = m.Code; m.Code != "" {
+			return // the fireteam will say the rest
+		}
+	}
+	if m.Code == s.fireteam {
+		s.routes.setInstances(m)
+		s.send(t, m)
 	}
 }
 

@@ -70,9 +70,12 @@ func (p *player) move(t *actor.Turn, code string) {
 	t.Send(mail.Fireteam(p.stored.Fireteam), mail.Quit{Player: p.id})
 	p.stored.Fireteam = code
 	record.Save(t, &p.stored)
-	if code == "" {
-		t.Send(p.link.Session, &wire.Fireteam{})
-	}
+	p.nameFireteam(t)
+}
+
+// nameFireteam tells the session which fireteam, if any, may speak to the station.
+func (p *player) nameFireteam(t *actor.Turn) {
+	t.Send(p.link.Session, &wire.Fireteam{Code: p.stored.Fireteam})
 }
 
 func (p *player) tell(t *actor.Turn, code string, c wire.Command) {

@@ -82,6 +82,7 @@ func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
 	}
 	t.Send(session, mail.Connected{Login: p.link.Login, Resuming: p.stored.Fireteam != ""})
 	t.Send(session, p.stored.Inventory.message())
+	p.nameFireteam(t)
 	p.tell(t, p.stored.Fireteam, wire.Command{})
 }
 
