@@ -26,7 +26,7 @@ const (
 	silentFor = time.Minute
 
 	// A session repeats its Connect until it is answered, and then now and
-	// again, in case the player's actor has started afresh.
+	// again, in case the player's actor has started afresh or a message was lost.
 	repeatConnect  = time.Second
 	refreshConnect = 20 * time.Second
 )

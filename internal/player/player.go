@@ -65,9 +65,6 @@ func (p *player) Receive(t *actor.Turn, from actor.ID, message any) {
 
 // connect makes a session the player's live one, unless a later one already is.
 func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
-	if session == p.link.Session && m.Login != 0 {
-		return
-	}
 	if session != p.link.Session {
 		if m.Login != 0 && m.Login < p.link.Login {
 			t.Send(session, p.goodbye(m.Station))
@@ -80,6 +77,7 @@ func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
 		p.name, p.joining = m.Name, wire.Command{}
 		p.link = mail.Link{Session: session, Station: m.Station, Login: m.Login}
 	}
+	// A session connects again now and then, and so makes good anything that was lost.
 	t.Send(session, mail.Connected{Login: p.link.Login, Resuming: p.stored.Fireteam != ""})
 	t.Send(session, p.stored.Inventory.message())
 	p.nameFireteam(t)

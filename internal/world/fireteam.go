@@ -163,11 +163,24 @@ func (f *fireteam) presence(t *actor.Turn, p mail.Presence) {
 		}
 	default:
 		f.setLink(t, m, p)
+		f.remind(t, m)
 		return
 	}
 	// The station must learn of the change before it learns that it is done.
 	f.publish(t)
 	t.Send(p.Link.Session, &wire.Done{Number: p.Command.Number, Refusal: wire.Clip(refusal, wire.MaxText)})
+}
+
+// remind repeats what is otherwise said only once: the fireteam's word to a
+// member, and the activity's to the fireteam.
+func (f *fireteam) remind(t *actor.Turn, m *member) {
+	if f.changed {
+		return // publish is about to
+	}
+	t.Send(m.link.Session, f.view(t.Self.Key, m))
+	if mission := f.state.Mission; mission != nil && mission.Outcome == wire.Running {
+		f.orders.reopen(t, mail.Activity(mission.Key))
+	}
 }
 
 func (f *fireteam) setLink(t *actor.Turn, m *member, p mail.Presence) {
