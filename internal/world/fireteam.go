@@ -22,6 +22,10 @@ const (
 
 	// HoldMission is how long a fireteam with nobody connected keeps its mission.
 	HoldMission = 10 * time.Minute
+
+	// linkLasts is how long a member counts as connected without a Presence,
+	// which their session causes far more often. News of their going can be lost.
+	linkLasts = 90 * time.Second
 )
 
 // fireteam is the actor for friends who play together. Each turn changes its
@@ -61,6 +65,7 @@ type member struct {
 	Played request `json:"played,omitzero"`
 
 	link      mail.Link
+	heard     time.Time
 	awaySince time.Time
 }
 
@@ -112,6 +117,9 @@ func (f *fireteam) Receive(t *actor.Turn, from actor.ID, message any) {
 
 func (f *fireteam) Wake(t *actor.Turn) {
 	for _, m := range slices.Clone(f.state.Members) {
+		if !m.away() && t.Now.Sub(m.heard) >= linkLasts {
+			m.link.Session, m.awaySince, f.changed = actor.ID{}, t.Now, true
+		}
 		if m.away() && !t.Now.Before(f.dropTime(m)) {
 			t.Send(mail.Player(m.Player), mail.Membership{})
 			f.remove(func(who *member) bool { return who == m })
@@ -184,6 +192,7 @@ func (f *fireteam) remind(t *actor.Turn, m *member) {
 }
 
 func (f *fireteam) setLink(t *actor.Turn, m *member, p mail.Presence) {
+	m.heard = t.Now
 	if p.Link == m.link || p.Link.Login != 0 && p.Link.Login < m.link.Login {
 		return
 	}

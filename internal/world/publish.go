@@ -33,6 +33,8 @@ func (f *fireteam) publish(t *actor.Turn) {
 	for _, m := range s.Members {
 		if m.away() {
 			t.WakeAt(f.dropTime(m))
+		} else {
+			t.WakeAt(m.heard.Add(linkLasts))
 		}
 	}
 }
