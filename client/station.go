@@ -169,7 +169,8 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 			b.receiveAuth(now, m)
 		}
 	case *wire.Probe:
-		if b := s.bubble(m.Instance); b != nil && b.reigning() && b.roster.Reign == m.Reign {
+		// A host that still receives but is no longer ticked must not pass for a live one.
+		if b := s.bubble(m.Instance); b != nil && b.reigning() && b.roster.Reign == m.Reign && now.Sub(s.nextTick) < maxCatchUp*TickTime {
 			s.link.send(m)
 		}
 	}
