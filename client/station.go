@@ -118,7 +118,14 @@ func (s *Station) SetInput(record []byte) { copy(s.input, record) }
 
 // SetHidden says whether the game is out of sight. A hidden station, which its
 // machine may slow down, hands hosting to one that is not.
-func (s *Station) SetHidden(hidden bool) { s.hidden = hidden }
+func (s *Station) SetHidden(hidden bool) {
+	changed := hidden != s.hidden
+	s.hidden = hidden
+	// The next tick may be a long time coming.
+	if changed && s.here != nil {
+		s.here.attend(s.nextTick)
+	}
+}
 
 // Receive handles a packet from the link, and may keep its data.
 func (s *Station) Receive(now time.Time, packet transport.Packet) {

@@ -22,9 +22,6 @@ type Player struct {
 	// Conditions describes the player's path to the server. It may change at any time.
 	Conditions virtual.Conditions
 
-	// Throttle is the least time between two ticks, such as a browser allows a hidden tab.
-	Throttle time.Duration
-
 	// Configure, if set, may change each new station's game and bot.
 	Configure func(*client.Config)
 
@@ -37,6 +34,7 @@ type Player struct {
 
 	rig         *Rig
 	unreachable time.Time
+	throttle    time.Duration // the least time between two ticks
 }
 
 // AddPlayer returns a new player, whose game is yet to be launched.
@@ -69,7 +67,7 @@ func (p *Player) Launch() {
 	tick = func() {
 		switch now := r.Clock.Now(); {
 		case p.Station != station:
-		case now.Sub(ticked) < p.Throttle:
+		case now.Sub(ticked) < p.throttle:
 			r.Clock.After(client.TickTime, tick)
 		default:
 			ticked = now
@@ -95,6 +93,13 @@ func (p *Player) Partition(d time.Duration) {
 	if p.Link != nil {
 		p.Link.Partition(d)
 	}
+}
+
+// Hide puts the player's game out of sight, where it ticks only so often, or back in it.
+func (p *Player) Hide(hidden bool, throttle time.Duration) {
+	p.throttle = throttle
+	p.Station.SetHidden(hidden)
+	p.flush()
 }
 
 // flush carries out the station's output.
