@@ -1,0 +1,144 @@
+package activity_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/orrery/orrery/internal/activity"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// TestStories plays the files in testdata. Each step prints what the activity
+// sends, and when, up to the end of the next tenth of a second or of for=DURATION.
+//
+//	start [deaf]        begins the script below for Ada (1) and Bo (2); Ada hosts
+//	report [reign=N] [sequence=N] [instance=N]
+//	                    the host reports the sensors below
+//	roster players=(…)  the fireteam changes
+//	elect host=N        a new reign begins
+//	keepalive [behind] [reign=N]
+//	                    the instance says who hosts; behind, if they have missed a set
+//	restart [forged]    the server restarts, with the script below if there is one;
+//	                    forged passes that off as the one that the mission began on
+//	pass [hear]         time passes; the players begin to answer grants
+//	over                the fireteam moves on
+//	records             prints how many records were journalled since it was last asked
+//	mistakes            runs each line below, up to any "-- file:", as a script; see mistakes
+//
+// A sensor is shown with its generation, and the fields that are not at their defaults.
+func TestStories(t *testing.T) {
+	datadriven.Walk(t, "testdata/stories", func(t *testing.T, path string) {
+		var h *harness
+		var counted int
+		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			switch d.Cmd {
+			case "mistakes":
+				return mistakes(t, d.Input)
+			case "records":
+				n := len(h.journal) - counted
+				counted += n
+				return fmt.Sprintln(n)
+			case "start":
+				h, counted = begin(t, d.Input), 0
+				h.deaf = d.HasArg("deaf")
+				h.elect(1)
+			default:
+				step(t, h, d)
+			}
+			length := activity.WakeEvery.String()
+			d.MaybeScanArgs(t, "for", &length)
+			duration, err := time.ParseDuration(length)
+			if err != nil {
+				t.Fatal(err)
+			}
+			h.pass(duration)
+			return h.transcript()
+		})
+	})
+}
+
+func step(t *testing.T, h *harness, d *datadriven.TestData) {
+	switch d.Cmd {
+	case "report":
+		report := h.draft(strings.FieldsFunc(d.Input, func(r rune) bool { return r == '\n' })...)
+		override(t, d, "reign", &report.Reign)
+		override(t, d, "sequence", &report.Sequence)
+		override(t, d, "instance", &report.Instance)
+		h.deliver(report)
+	case "roster":
+		var numbers []int
+		var players []schema.Player
+		d.ScanArgs(t, "players", &numbers)
+		for _, n := range numbers {
+			players = append(players, schema.Player(n))
+		}
+		h.roster(players...)
+	case "elect":
+		var host schema.Player
+		override(t, d, "host", &host)
+		h.elect(host)
+	case "keepalive":
+		hosting := h.hosting
+		override(t, d, "reign", &hosting.Reign)
+		if d.HasArg("behind") {
+			hosting.Held--
+		}
+		h.keepAlive(hosting)
+	case "restart":
+		if d.Input != "" {
+			game := load(t, d.Input)
+			if d.HasArg("forged") {
+				game.Hash = h.mission.Content
+			}
+			h.install(game)
+		}
+		h.restart()
+	case "pass":
+		h.deaf = h.deaf && !d.HasArg("hear")
+	case "over":
+		h.end()
+	default:
+		t.Fatalf("%s: there is no step %q", d.Pos, d.Cmd)
+	}
+}
+
+func override[N ~uint32 | ~uint64](t *testing.T, d *datadriven.TestData, key string, value *N) {
+	n := uint64(*value)
+	d.MaybeScanArgs(t, key, &n)
+	*value = N(n)
+}
+
+const prelude = `local b = bubble("keep")
+local squad, door, switch, zone = b:squad("hall"), b:door("gate"), b:switch("lever"), b:zone("plate")
+`
+
+// mistakes runs each line as line 3 of a script that starts with the prelude:
+// inside main, or at the top of the file if it starts with "top:".
+func mistakes(t *testing.T, input string) string {
+	lines, files, hasFiles := strings.Cut(input, "-- file: ")
+	var out strings.Builder
+	for line := range strings.Lines(lines) {
+		line = strings.TrimSpace(line)
+		source := prelude + "function main() " + line + " end\n"
+		if top, ok := strings.CutPrefix(line, "top:"); ok {
+			source = prelude + top + " function main() end\n"
+		}
+		if hasFiles {
+			source += "-- file: " + files
+		}
+		h := begin(t, source)
+		h.pass(3 * time.Second)
+		state := h.state()
+		if state.Outcome != wire.Faulted {
+			t.Errorf("%s: the outcome is %q, not a fault", line, state.Outcome)
+		}
+		message, _, _ := strings.Cut(state.Error, "\n")
+		fmt.Fprintf(&out, "%s\n    %s\n", line, message)
+	}
+	return out.String()
+}
