@@ -1,0 +1,9 @@
+//go:build race
+
+package trial
+
+// The race detector makes a trial many times slower.
+const (
+	seeds       = 6
+	sweepSample = 25
+)
