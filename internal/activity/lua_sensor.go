@@ -76,7 +76,8 @@ func (k *kind) luaDeclare(vm *script.VM, L *lua.LState) int {
 
 	r.declared++
 	s := stage.add(k)
-	s.place, s.on, s.auth, s.given = draft.place, draft.on, draft.auth, draft.given
+	s.place, s.on, s.given = draft.place, draft.on, draft.given
+	copy(s.auth, draft.auth)
 	s.declared.File, s.declared.Line = vm.Where()
 	s.object = vm.Object(sensorClass, s)
 	L.Push(s.object)

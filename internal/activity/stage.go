@@ -32,22 +32,26 @@ type stage struct {
 	owesAll, owesAck bool
 }
 
-// sensorState is the committed state of one sensor.
+// sensorState is the committed state of one sensor. On a busy node a wake finds
+// none of it in the cache, so what a wake reads is together, and comes first.
 type sensorState struct {
-	stage       *stage
-	kind        *kind
-	on          *sensorState
-	object      lua.LValue
-	declared    script.Position
-	auth, sense []byte
+	kind          *kind
+	auth, sense   []byte
+	generation    uint32
+	number        uint16
+	changed, owed bool
+
+	// room holds sense and auth, if they fit.
+	room [7]uint64
+
+	stage    *stage
+	on       *sensorState
+	place    schema.Place
+	object   lua.LValue
+	declared script.Position
 
 	// given holds the last fractions that the script passed in: see exact.
 	given []fraction
-
-	generation    uint32
-	number        uint16
-	place         schema.Place
-	changed, owed bool
 }
 
 // stage returns the run's stage for a bubble, which it makes if need be.
@@ -72,9 +76,21 @@ func (r *run) stageIn(instance wire.Instance) *stage {
 }
 
 func (s *stage) add(kind *kind) *sensorState {
-	state := &sensorState{stage: s, kind: kind, number: uint16(len(s.sensors) + 1), auth: kind.Auth.New(), sense: kind.Sense.New()}
+	state := &sensorState{stage: s, kind: kind, number: uint16(len(s.sensors) + 1)}
+	room := schema.Bytes(&state.room)
+	state.sense, room = newRecord(kind.Sense, room)
+	state.auth, _ = newRecord(kind.Auth, room)
 	s.sensors = append(s.sensors, state)
 	return state
+}
+
+// newRecord makes a record at the start of room, or elsewhere if it does not fit.
+func newRecord(table *schema.Table, room []byte) (record, rest []byte) {
+	if table.Size > len(room) {
+		return table.New(), room
+	}
+	table.Reset(room)
+	return room[:table.Size:table.Size], room[table.Size:]
 }
 
 func (s *stage) sensor(number uint16) *sensorState {
