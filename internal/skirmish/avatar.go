@@ -126,9 +126,7 @@ func (w *world) wound(row int, damage int32) {
 	a.Health, life.Heal = a.Health-damage, healDelay
 	if a.Health <= 0 {
 		life.fell(a)
-		if _, lost := w.teamOf(a); lost != nil {
-			lost.record(a.Player)
-		}
+		w.mourn(a)
 	}
 }
 

@@ -23,8 +23,10 @@ const (
 type bot struct {
 	dice fixed.Rand
 
-	ground *ground
-	plain  *ground // with every door open; nil until needed
+	ground  *ground
+	wary    *ground      // with the exits barred; the same as ground if there are none
+	plain   *ground      // as wary, with every door open; nil until needed
+	leaving schema.Place // the exit that is not barred
 
 	ticks     int
 	waypoint  vec
@@ -56,7 +58,7 @@ func (b *bot) Play(view *client.View, input []byte) {
 
 func (b *bot) play(view *client.View, me *Avatar) Controls {
 	if b.ground == nil || b.ground.level != view.Level {
-		b.ground, b.plain, b.ticks = newGround(view.Level), nil, 0
+		b.ground, b.wary, b.plain, b.leaving, b.ticks = newGround(view.Level), nil, nil, 0, 0
 		b.ground.keepFlows(2)
 	}
 	if b.ticks%planTicks == 0 || me.Warps != b.warps {
@@ -77,7 +79,8 @@ func (b *bot) play(view *client.View, me *Avatar) Controls {
 
 // stride returns the controls that walk to the waypoint, and stop on it.
 func (b *bot) stride(me vec) Controls {
-	move := limit(b.waypoint.Sub(me).Scale(fixed.One.Div(avatarStep)), fixed.One)
+	step := b.shun(me, limit(b.waypoint.Sub(me), avatarStep))
+	move := limit(step.Scale(fixed.One.Div(avatarStep)), fixed.One)
 	return Controls{MoveX: round(move.X, moveStep), MoveY: round(move.Y, moveStep)}
 }
 
@@ -113,11 +116,13 @@ type scene struct {
 	quarry   *Unit   // the nearest of the goal's squad, in sight or not
 	mate     *Avatar // the nearest of its fireteam
 	flag     *Flag   // the goal's
+	lever    *Switch // the goal's
 	dodge    vec
 }
 
 func (b *bot) survey(view *client.View, me *Avatar) scene {
 	b.ground.follow(view.World)
+	b.mindExits(view)
 	s := scene{goal: view.Goal, me: me}
 	toTarget, toQuarry, toMate := fixed.Max, fixed.Max, fixed.Max
 	for o := range view.World.All() {
@@ -139,6 +144,10 @@ func (b *bot) survey(view *client.View, me *Avatar) scene {
 		case ClassFlag:
 			if f := schema.View[Flag](o.Record); f.Sensor == uint32(s.goal.Sensor) {
 				s.flag = f
+			}
+		case ClassSwitch:
+			if lever := schema.View[Switch](o.Record); lever.Sensor == uint32(s.goal.Sensor) {
+				s.lever = lever
 			}
 		case ClassBolt:
 			if s.dodge == (vec{}) {
@@ -179,7 +188,7 @@ func (b *bot) sidestep(bolt *Bolt, tick uint32, me vec) vec {
 	if aside < 0 {
 		way = way.Neg()
 	}
-	if b.ground.solid(cellAt(me.Add(way))) {
+	if b.wary.solid(cellAt(me.Add(way))) {
 		return way.Neg()
 	}
 	return way

@@ -23,11 +23,13 @@ func (b *bot) pursue(s *scene) vec {
 		return b.runFlag(s)
 	case place == nil:
 		return b.accompany(s)
+	case s.lever != nil && !s.lever.admits(s.me):
+		return b.approach(s, stand(place), company)
 	case kind == "switch":
 		b.use = within(me, stand(place), switchReach)
 		return b.approach(s, stand(place), fixed.One)
 	case kind == "zone":
-		if spot := stand(place).Add(b.stance); contains(place, me) && contains(place, spot) && b.ground.passes(stand(place), spot) {
+		if spot := stand(place).Add(b.stance); contains(place, me) && contains(place, spot) && b.wary.passes(stand(place), spot) {
 			return b.walk(me, spot)
 		}
 	case kind == "squad" || kind == "health":
@@ -77,17 +79,18 @@ func (b *bot) follow(me, to vec) vec {
 	return b.walk(me, b.chase)
 }
 
-// walk heads for a point or, if it is shut off, for the door that is in the way.
+// walk heads for a point or, if it is shut off, for the door or exit that is in the way.
 func (b *bot) walk(me, to vec) vec {
-	if leg, ok := b.ground.route(me, to, maxRoute); ok {
+	if leg, ok := b.wary.route(me, to, maxRoute); ok {
 		return leg
 	}
 	if b.plain == nil {
-		b.plain = newGround(b.ground.level)
-		b.plain.keepFlows(2)
+		b.plain = b.newChart()
 	}
-	if leg, ok := b.plain.route(me, to, maxRoute); ok {
-		return leg
+	for _, g := range [...]*ground{b.plain, b.ground} {
+		if leg, ok := g.route(me, to, maxRoute); ok {
+			return leg
+		}
 	}
 	return to.Sub(me)
 }
@@ -108,7 +111,7 @@ func (b *bot) weave(s *scene) vec {
 		if within(me, s.target.pos(), fightNear) {
 			leg = leg.Sub(forward)
 		}
-		if leg = leg.Scale(fixed.One * 5 / 8); b.ground.passes(me, me.Add(leg)) && b.ground.sees(me.Add(leg), s.target.pos()) {
+		if leg = leg.Scale(fixed.One * 5 / 8); b.wary.passes(me, me.Add(leg)) && b.ground.sees(me.Add(leg), s.target.pos()) {
 			return leg
 		}
 		b.clockwise = !b.clockwise

@@ -163,7 +163,7 @@ func TestBotIsNeverStuck(t *testing.T) {
 	r := newRig(t, sharedBubble(t, "outside", "meadow"), 1)
 	r.ground.keepFlows(2)
 	b, dice, grid := newBot(1).(*bot), fixed.Rand(1), r.level.Grid
-	b.ground = r.ground
+	b.ground, b.wary = r.ground, r.ground
 	me := r.avatarOf(1)
 	for range 300 {
 		// Half of these are on the lines between cells, where corners are met squarely.

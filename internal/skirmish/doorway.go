@@ -33,7 +33,7 @@ func (w *world) regroup() {
 	all, minds := units.Rows(w.frame), brains.Rows(w.frame)
 	for row := range all {
 		if squad, _ := squads.find(w.frame, sensor.ID(all[row].Squad)); squad != nil && minds[row].Fresh {
-			if _, joined := w.ground.route(minds[row].pos(), w.ground.standAt(squad.Place), maxHunt); !joined {
+			if _, joined := w.ground.route(minds[row].pos(), w.post(squad), maxHunt); !joined {
 				all[row].moveTo(&minds[row], w.roomFor(squad))
 			}
 		}

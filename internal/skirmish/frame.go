@@ -13,8 +13,8 @@ import (
 const (
 	// MaxPlayers is the most avatars. A seat past it gets none.
 	MaxPlayers = 16
-	// MaxUnits is the most units on the map. Any more count as alive, and
-	// appear at their squad's place as others die.
+	// MaxUnits is the most units on the map, whatever the bubble's MaxAI. Any
+	// more count as alive, and wait for room.
 	MaxUnits = 256
 	// MaxBolts is the most bolts in flight. Any more are not fired.
 	MaxBolts = 256

@@ -37,9 +37,12 @@ type world struct {
 	breeds []breed
 	seed   uint64
 
+	maxUnits int
+
 	// Only a host needs these, so wake makes them on first use.
 	frame  *sim.Frame
 	ground *ground
+	claims []claim // scratch
 
 	// predicted has the doors as the duplicas show them.
 	predicted *ground
@@ -50,13 +53,18 @@ func newSimulation(bubble client.Bubble) (client.Simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &world{level: bubble.Level, breeds: breeds, seed: bubble.Seed}, nil
+	w := &world{level: bubble.Level, breeds: breeds, seed: bubble.Seed, maxUnits: MaxUnits}
+	if bubble.MaxAI > 0 {
+		w.maxUnits = min(bubble.MaxAI, MaxUnits)
+	}
+	return w, nil
 }
 
 func (w *world) wake() {
 	if w.frame == nil {
 		w.frame, w.ground = layout.NewFrame(), newGround(w.level)
 		w.ground.keepFlows(hostFlows)
+		w.ground.findExits()
 		globals.Get(w.frame).Dice = int64(w.seed)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // The hash changes with any rule of the game, and must not with the machine.
-const goldenBrawl = "96db399a27940d50"
+const goldenBrawl = "99838120b54de25b"
 
 func TestSameCallsGiveTheSameWorldThroughAnyHandover(t *testing.T) {
 	steady, handed := newBrawl(t, 7, 6), newBrawl(t, 7, 6)
@@ -208,6 +208,17 @@ func BenchmarkTick(b *testing.B) {
 		for _, squad := range r.sensors[5:8] {
 			r.command(r.health(squad), "floor", int64(fixed.One))
 		}
+		benchmarkTick(b, r)
+	})
+	b.Run("the same, with 64 more waiting", func(b *testing.B) {
+		r := newBrawl(b, 1, 6)
+		r.maxUnits = 25
+		for _, squad := range r.sensors[5:8] {
+			r.command(r.health(squad), "floor", int64(fixed.One))
+		}
+		waiting := r.squad("a", "grunt", 64)
+		r.command(waiting, "place")
+		r.command(r.health(waiting), "floor", int64(fixed.One))
 		benchmarkTick(b, r)
 	})
 	b.Run("empty", func(b *testing.B) { benchmarkTick(b, newRig(b, client.Bubble{Level: draw(fortress)}, 0)) })

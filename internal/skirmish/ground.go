@@ -22,6 +22,7 @@ func (c cell) centre() vec {
 const (
 	wall = 1 << iota
 	closedDoor
+	barred // an exit, on ground that is for keeping out of them
 )
 
 // openField is the side of the bare floor that serves for a level with no map.
@@ -41,6 +42,10 @@ type ground struct {
 	closed, scratch []schema.Place
 	footprints      map[schema.Place][]cell
 	flows           []flow // the most recently used first
+
+	// Only a host's ground has these.
+	exits    map[cell]schema.Place
+	landings map[schema.Place]landing
 }
 
 func newGround(l *level.Level) *ground {

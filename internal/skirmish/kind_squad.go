@@ -14,7 +14,7 @@ func applySquad(w *world, s *sensor.Sensor, auth *sensor.SquadAuth, sense *senso
 		*squad = Squad{Generation: s.Generation, Placed: true}
 	}
 	squad.Breed, squad.Count = w.breedNamed(auth.Unit.String()), auth.Count
-	squad.Place, squad.Goal = s.Place, auth.Goal
+	squad.Place, squad.Goal, squad.Priority = s.Place, auth.Goal, auth.Priority
 	squad.Placed = squad.Placed || sense.Alive > 0
 
 	for row := units.Len(w.frame) - 1; row >= 0; row-- {
@@ -26,9 +26,12 @@ func applySquad(w *world, s *sensor.Sensor, auth *sensor.SquadAuth, sense *senso
 	for ; alive > sense.Alive; alive-- {
 		w.dismiss(s.ID, squad)
 	}
-	squad.Waiting += sense.Alive - alive
-	squad.WaitingHealth += fixed.Int(int(sense.Alive - alive))
-	w.deploy(s.ID, squad)
+	missing := int(sense.Alive - alive)
+	for range missing {
+		squad.Waiting.Append(int32(fixed.One / sliver))
+	}
+	// Only free room is taken here. Nobody yields until the next tick, when every squad is known.
+	w.deploy(s.ID, squad, min(missing, w.maxUnits-units.Len(w.frame)))
 }
 
 func readSquad(w *world, s *sensor.Sensor, sense *sensor.SquadSense) {

@@ -7,7 +7,9 @@ import (
 
 // muster counts a squad's living units, and sums their health.
 func (w *world) muster(id sensor.ID, squad *Squad) (alive int32, health fixed.Num) {
-	alive, health = squad.Waiting, squad.WaitingHealth
+	for _, slivers := range squad.Waiting.Slice() {
+		alive, health = alive+1, health+fixed.Num(slivers)*sliver
+	}
 	all := units.Rows(w.frame)
 	for row := range all {
 		if sensor.ID(all[row].Squad) == id {
@@ -15,6 +17,17 @@ func (w *world) muster(id sensor.ID, squad *Squad) (alive int32, health fixed.Nu
 		}
 	}
 	return alive, health
+}
+
+// fielded counts a squad's units on the map.
+func (w *world) fielded(id sensor.ID) (n int) {
+	all := units.Rows(w.frame)
+	for row := range all {
+		if sensor.ID(all[row].Squad) == id {
+			n++
+		}
+	}
+	return n
 }
 
 // spare returns how much health a squad can lose before it is at a floor.
@@ -48,7 +61,7 @@ func (w *world) hurt(row int, points fixed.Num) {
 // dismiss removes one of a squad's units: one that is waiting, or else the
 // weakest, which is the likeliest to have died on the last host.
 func (w *world) dismiss(id sensor.ID, squad *Squad) {
-	if squad.Waiting > 0 {
+	if squad.Waiting.Len() > 0 {
 		squad.release()
 		return
 	}
@@ -62,26 +75,28 @@ func (w *world) dismiss(id sensor.ID, squad *Squad) {
 }
 
 // shareOut changes a squad's total health, as evenly as it can without killing
-// a unit or taking one past its full health.
+// a unit or taking one past its full health. Waiting units go first, since
+// theirs is the health that a new host has not been shown.
 func (w *world) shareOut(id sensor.ID, squad *Squad, change fixed.Num) {
-	give := func(health *fixed.Num, holders int32, amount fixed.Num) {
-		before := *health
-		*health = min(max(before+amount, sliver*fixed.Num(holders)), fixed.One*fixed.Num(holders))
-		change -= *health - before
+	// share gives one unit its part of the change, as one of so many.
+	share := func(health fixed.Num, among int) fixed.Num {
+		after := min(max(health+change/sliver/fixed.Num(among)*sliver, sliver), fixed.One)
+		change -= after - health
+		return after
 	}
-	alive, _ := w.muster(id, squad)
-	even, all := change/sliver/fixed.Num(alive)*sliver, units.Rows(w.frame)
-	give(&squad.WaitingHealth, squad.Waiting, even*fixed.Num(squad.Waiting))
-	for row := range all {
-		if sensor.ID(all[row].Squad) == id {
-			give(&all[row].Health, 1, even)
+	waiting, all, fielded := squad.Waiting.Slice(), units.Rows(w.frame), w.fielded(id)
+	// What is left after equal parts goes to whichever can take it.
+	for _, among := range [...]int{len(waiting), 1} {
+		for i, slivers := range waiting {
+			waiting[i] = int32(share(fixed.Num(slivers)*sliver, max(among-i, 1)) / sliver)
 		}
 	}
-	// What is left goes to whichever can take it.
-	for row := range all {
-		if sensor.ID(all[row].Squad) == id {
-			give(&all[row].Health, 1, change)
+	for _, among := range [...]int{fielded, 1} {
+		for row := range all {
+			if sensor.ID(all[row].Squad) == id {
+				all[row].Health = share(all[row].Health, max(among, 1))
+				among--
+			}
 		}
 	}
-	give(&squad.WaitingHealth, squad.Waiting, change)
 }

@@ -61,6 +61,10 @@ func (w *world) adopt(o replica.Object) {
 			}
 		}
 	case ClassUnit:
+		// Stale duplicas may hold both a unit that yielded and the one that it yielded to.
+		if units.Len(f) >= w.maxUnits {
+			return
+		}
 		if u, row := units.adopt(f, o, "squad"); u != nil {
 			brains.Rows(f)[row] = w.newBrain(w.breedNamed(u.Kind.String()), u.pos())
 		}

@@ -21,8 +21,11 @@ func (w *world) Seat(seats []client.Seat) {
 			avatars.Remove(w.frame, row)
 			continue
 		}
-		a.Team, a.Away = int32(seats[i].Team), seats[i].Away
-		lives.Rows(w.frame)[row].Entry = seats[i].Entry
+		life := &lives.Rows(w.frame)[row]
+		a.Away, life.Entry, life.Moved = seats[i].Away, seats[i].Entry, seats[i].Moved
+		if a.team() != seats[i].Team {
+			w.enlist(a, life, seats[i].Team)
+		}
 	}
 	for _, seat := range seats {
 		if seat.Player != 0 && w.avatarOf(seat.Player) == nil {
@@ -37,20 +40,34 @@ func (w *world) arrive(seat client.Seat) {
 		return
 	}
 	life := &lives.Rows(w.frame)[row]
-	a.Player, a.Team, a.Away = seat.Player, int32(seat.Team), seat.Away
-	life.Entry, life.Grace, life.Fresh = seat.Entry, graceTicks, true
-	if _, lost := w.teamOf(a); lost != nil && lost.Dead.Contains(a.Player) {
-		life.fell(a)
+	a.Player, a.Away = seat.Player, seat.Away
+	life.Entry, life.Moved, life.Grace, life.Fresh = seat.Entry, seat.Moved, graceTicks, !seat.Moved
+	w.enlist(a, life, seat.Team)
+	if seat.Moved {
+		a.warp(w.floorNear(seat.At.XY()))
+	} else {
+		w.enter(a, seat.Entry)
 	}
-	w.enter(a, seat.Entry)
+}
+
+// floorNear takes any point, since it comes from another station.
+func (w *world) floorNear(p vec) vec {
+	const far = level.MaxCoordinate * fixed.One
+	p = xy(min(max(p.X, -far), far), min(max(p.Y, -far), far))
+	if grid := w.level.Grid; grid != nil {
+		p, _ = grid.NearestFloor(p)
+	}
+	return w.ground.settle(p)
 }
 
 // enter puts an avatar just outside the exit that it came in by, if any.
 func (w *world) enter(a *Avatar, by schema.Place) {
 	if entry := w.ground.place(by); entry != nil {
-		if at, ok := w.roomNear(stand(entry), a, func(p vec) bool { return w.clearOfExits(entry, p) }); ok {
-			a.warp(at)
-			return
+		if beside, ok := w.ground.landing(by); ok {
+			if at, ok := w.roomNear(beside, a, func(p vec) bool { return w.clearOfExits(p) && !contains(entry, p) }); ok {
+				a.warp(at)
+				return
+			}
 		}
 	}
 	team, _ := w.teamOf(a)
@@ -59,7 +76,7 @@ func (w *world) enter(a *Avatar, by schema.Place) {
 
 // rally puts an avatar in its team's rally point, or else at the level's spawn. The team may be nil.
 func (w *world) rally(a *Avatar, team *Team) {
-	at, fits := w.ground.spawn, func(p vec) bool { return w.clearOfExits(nil, p) }
+	at, fits := w.ground.spawn, w.clearOfExits
 	if team != nil {
 		if point := w.ground.place(team.Rally); point != nil {
 			at, fits = stand(point), func(p vec) bool { return contains(point, p) }
@@ -69,27 +86,17 @@ func (w *world) rally(a *Avatar, team *Team) {
 	a.warp(at)
 }
 
-// clearOfExits reports whether an avatar at p would touch neither entry nor any exit.
-func (w *world) clearOfExits(entry *level.Place, p vec) bool {
-	touches := func(place *level.Place) bool {
-		const r = avatarRadius
-		return slices.ContainsFunc([]vec{{}, xy(r, 0), xy(-r, 0), xy(0, r), xy(0, -r)}, func(d vec) bool {
-			return contains(place, p.Add(d))
-		})
-	}
-	return (entry == nil || !touches(entry)) && !slices.ContainsFunc(w.level.Exits, func(e level.Exit) bool {
-		return touches(w.ground.place(schema.Place(e.Place + 1)))
-	})
-}
+func (w *world) clearOfExits(p vec) bool { return !w.ground.inExit(cellAt(p)) }
 
 // roomNear returns the spot that fits and is the shortest walk from at: an
 // empty one if it can. If none fits it returns false, and the floor nearest at.
-// self, which may be nil, is not in the way.
+// The walk enters no exit, and self, which may be nil, is not in the way.
 func (w *world) roomNear(at vec, self *Avatar, fits func(vec) bool) (spot vec, ok bool) {
 	at = w.ground.settle(at)
 	spot = at
+	leaving := w.ground.inExit(cellAt(at))
 	w.ground.flood(cellAt(at), func(c cell) step {
-		if w.ground.solid(c) {
+		if w.ground.solid(c) || !leaving && w.ground.inExit(c) {
 			return turnBack
 		}
 		p := c.centre()

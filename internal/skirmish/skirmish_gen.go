@@ -160,6 +160,8 @@ component tag {
 // The host's part of an avatar.
 component life {
     entry: place
+    // It came from another instance of this bubble.
+    moved: bool
     // It has arrived since the last tick.
     fresh: bool
     // The press of use now held has already worked a switch.
@@ -212,9 +214,13 @@ component squad {
     count: int(1..64) = 1
     place: place
     goal: place
-    // Living units for which the world has no room yet, and the sum of their health.
-    waiting: int(0..64)
-    waiting_health: fixed(0..64, 1/65536)
+    priority: int(0..100)
+    // The health, in 65,536ths, of each living unit for which the world has no room.
+    waiting: [64]int(1..65536)
+    // Ticks of room until those who have yielded come back even in sight. It is zero if none has.
+    rest: int(0..1023)
+    // Ticks since it came on to the map, or was put off it altogether.
+    spell: int(0..1073741824)
 }
 
 // A health sensor.
@@ -278,19 +284,23 @@ var _ [8]byte = [unsafe.Sizeof(Tag{})]byte{}
 // The host's part of an avatar.
 type Life struct {
 	Entry schema.Place
+	// It came from another instance of this bubble.
+	Moved bool
 	// It has arrived since the last tick.
 	Fresh bool
 	// The press of use now held has already worked a switch.
 	Used bool
+	_    [3]byte
 	// Ticks until it is back, if dead.
 	Respawn int32
 	// Ticks until it next heals.
 	Heal int32
 	// Ticks for which it cannot be hurt, having just appeared.
 	Grace int32
+	_     [4]byte
 }
 
-var _ [16]byte = [unsafe.Sizeof(Life{})]byte{}
+var _ [24]byte = [unsafe.Sizeof(Life{})]byte{}
 
 // Brain is the component brain.
 //
@@ -336,18 +346,23 @@ var _ [136]byte = [unsafe.Sizeof(Brain{})]byte{}
 type Squad struct {
 	Generation uint32
 	// It has been placed at some time.
-	Placed bool
-	_      [3]byte
-	Breed  int32
-	Count  int32
-	Place  schema.Place
-	Goal   schema.Place
-	// Living units for which the world has no room yet, and the sum of their health.
-	Waiting       int32
-	WaitingHealth fixed.Num
+	Placed   bool
+	_        [3]byte
+	Breed    int32
+	Count    int32
+	Place    schema.Place
+	Goal     schema.Place
+	Priority int32
+	// The health, in 65,536ths, of each living unit for which the world has no room.
+	Waiting Int32List64
+	// Ticks of room until those who have yielded come back even in sight. It is zero if none has.
+	Rest int32
+	// Ticks since it came on to the map, or was put off it altogether.
+	Spell int32
+	_     [4]byte
 }
 
-var _ [32]byte = [unsafe.Sizeof(Squad{})]byte{}
+var _ [296]byte = [unsafe.Sizeof(Squad{})]byte{}
 
 // HealthFloor is the component health_floor.
 //
@@ -602,6 +617,45 @@ func (l *Int32List16) Remove(v int32) bool {
 
 // Clear empties the list.
 func (l *Int32List16) Clear() { *l = Int32List16{} }
+
+// Int32List64 is a list of up to 64 items. Unused items are kept zero, so equal lists have equal bytes.
+type Int32List64 struct {
+	n     uint16
+	_     [2]byte
+	items [64]int32
+}
+
+// Len returns the number of items.
+func (l *Int32List64) Len() int { return int(l.n) }
+
+// Slice returns the items, in the list's own memory.
+func (l *Int32List64) Slice() []int32 { return l.items[:l.n:l.n] }
+
+// Contains reports whether v is in the list.
+func (l *Int32List64) Contains(v int32) bool { return slices.Contains(l.Slice(), v) }
+
+// Append adds v at the end, or returns false if the list is full.
+func (l *Int32List64) Append(v int32) bool {
+	if int(l.n) == len(l.items) {
+		return false
+	}
+	l.items[l.n] = v
+	l.n++
+	return true
+}
+
+// Remove takes out the first v, keeping the order, or returns false if there is none.
+func (l *Int32List64) Remove(v int32) bool {
+	i := slices.Index(l.Slice(), v)
+	if i < 0 {
+		return false
+	}
+	l.n = uint16(len(slices.Delete(l.Slice(), i, i+1)))
+	return true
+}
+
+// Clear empties the list.
+func (l *Int32List64) Clear() { *l = Int32List64{} }
 
 // PlayerList16 is a list of up to 16 items. Unused items are kept zero, so equal lists have equal bytes.
 type PlayerList16 struct {

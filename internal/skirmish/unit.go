@@ -37,40 +37,51 @@ func (w *world) reloadTicks(kind *breed) int32 {
 	return int32(ticks - ticks/4 + w.roll(ticks/2+1))
 }
 
-// deploy puts a squad's waiting units on the map, as far as there is room.
-func (w *world) deploy(id sensor.ID, squad *Squad) {
-	for squad.Waiting > 0 && units.Len(w.frame) < MaxUnits {
-		at := w.roomFor(squad)
-		u, row := units.add(w.frame, id)
-		b, kind := &brains.Rows(w.frame)[row], w.breed(squad.Breed)
-		*b = w.newBrain(squad.Breed, at)
-		b.Fresh = true
-		u.moveTo(b, at)
-		u.Kind, u.Size, u.Squad, u.Generation = kind.name, round(kind.size, grain), uint32(id), squad.Generation
-		u.Facing = fixed.Angle(w.roll(1<<16)) &^ (facingStep - 1)
-		u.Health = squad.release()
+// deploy puts so many of a squad's waiting units on the map, at its place.
+func (w *world) deploy(id sensor.ID, squad *Squad, n int) {
+	for range n {
+		w.field(id, squad, w.roomFor(squad))
 	}
 }
 
-func (w *world) roomFor(squad *Squad) vec {
-	at, _ := w.roomNear(w.ground.standAt(squad.Place), nil, func(vec) bool { return true })
+// field puts one of a squad's waiting units on the map.
+func (w *world) field(id sensor.ID, squad *Squad, at vec) {
+	if w.fielded(id) == 0 {
+		squad.Spell = 0
+	}
+	u, row := units.add(w.frame, id)
+	b, kind := &brains.Rows(w.frame)[row], w.breed(squad.Breed)
+	*b = w.newBrain(squad.Breed, at)
+	b.Fresh = true
+	u.moveTo(b, at)
+	u.Kind, u.Size, u.Squad, u.Generation = kind.name, round(kind.size, grain), uint32(id), squad.Generation
+	u.Facing = fixed.Angle(w.roll(1<<16)) &^ (facingStep - 1)
+	u.Health = squad.release()
+}
+
+// post returns where a squad's units appear: at its place, or beside the exit that covers it.
+func (w *world) post(squad *Squad) vec {
+	at := w.ground.standAt(squad.Place)
+	if exit := w.ground.exits[cellAt(at)]; exit != 0 {
+		if beside, ok := w.ground.landing(exit); ok {
+			return beside
+		}
+	}
 	return at
 }
 
-// release takes one unit out of those waiting, and returns its share of their health.
-func (s *Squad) release() fixed.Num {
-	share := min(s.WaitingHealth/fixed.Num(s.Waiting)&^(sliver-1), fixed.One)
-	s.Waiting, s.WaitingHealth = s.Waiting-1, s.WaitingHealth-share
-	return max(share, sliver)
+func (w *world) roomFor(squad *Squad) vec {
+	at, _ := w.roomNear(w.post(squad), nil, w.clearOfExits)
+	return at
 }
 
-func (w *world) stepSquads() {
-	all := squads.Rows(w.frame)
-	for row := range all {
-		if all[row].Waiting > 0 {
-			w.deploy(squads.sensor(w.frame, row), &all[row])
-		}
+// release takes a unit out of those waiting, and returns its health.
+func (s *Squad) release() fixed.Num {
+	health := s.Waiting.Slice()[0]
+	if s.Waiting.Remove(health); s.Waiting.Len() == 0 {
+		s.Rest = 0
 	}
+	return fixed.Num(health) * sliver
 }
 
 func (w *world) stepUnits() {
