@@ -42,3 +42,35 @@ func TestMap(t *testing.T) {
 		}
 	}
 }
+
+func TestMapOfAGameAndOfPlaces(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"p.json": `{"gate": [1, 2, 3]}`,
+		"orrery.toml": `activities.raid = { script = "p.json", start = "yard" }
+			bubbles.yard = { places = "p.json", public = true, exits.gate = "vault" }
+			bubbles.vault = { places = "p.json", locked = true, ai = 40, exits.gate = "yard" }`,
+	} {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for args, want := range map[string]string{
+		".":                  "vault  gate  yard   gate\nyard   gate  vault  gate\n\nACTIVITY  START  FIRETEAM\nraid      yard   3\n",
+		"orrery.toml --json": `"access":"locked","width":0,"height":0,"players":6,"overflow":3,"ai":40,"exits":[{"name":"gate","x":1,"y":2,"to":"yard","back":0}]}`,
+		". --routes -":       "are for one map",
+		"p.json":             "gate   -      1.00  2.00  3.00\n",
+		"p.json --json":      `{"layers":{},"objects":[{"name":"gate","class":"","x":1,"y":2}]}`,
+		"p.json --routes -":  "a places file has none",
+	} {
+		var out strings.Builder
+		cmd := mapCommand()
+		cmd.SilenceUsage = true
+		cmd.SetArgs(strings.Fields(args))
+		cmd.SetOut(&out)
+		cmd.SetErr(&out)
+		if err := cmd.Execute(); !strings.Contains(out.String(), want) {
+			t.Errorf("map %s printed\n%s\nwant\n%s\n(%v)", args, &out, want, err)
+		}
+	}
+}

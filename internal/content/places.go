@@ -22,12 +22,23 @@ var (
 	placeKeys  = slices.Concat(shapeKeys, classKeys, []string{"name"})
 )
 
+// LoadPlaces reads a places file that belongs to no game.
+func LoadPlaces(folder *userfile.Folder, name string) (built *level.Level, warnings []*Mistake, err error) {
+	l := loader{folder: folder}
+	built = l.readPlaces(&node{File: name}, name)
+	return built, l.Warnings, l.Err()
+}
+
 // placesLevel returns nil if the file has a mistake.
 func (l *loader) placesLevel(file *node) *level.Level {
 	name, ok := l.Path(file)
 	if !ok {
 		return nil
 	}
+	return l.readPlaces(file, name)
+}
+
+func (l *loader) readPlaces(file *node, name string) *level.Level {
 	root, err := l.parse(name, func(name string, text []byte) (*node, error) { return userfile.ParseJSON(name, text) })
 	if err != nil {
 		l.Include(file, err)

@@ -17,24 +17,48 @@ import (
 	_ "golang.org/x/image/webp" // likewise
 
 	"github.com/orrery/orrery/internal/tiled"
+	"github.com/orrery/orrery/level"
 )
 
 // MaxImagePixels is how many pixels are decoded for one drawing, in all its images.
 const MaxImagePixels = 64 << 20
 
-// A painter draws a map's own layers.
+// A painter draws maps, and decodes each of their images once.
 type painter struct {
 	*canvas
-	survey *Survey
-	images map[string]image.Image // nil for one that cannot be decoded
-	pixels int
+	picture *tiled.Picture
+
+	read     func(name string) []byte
+	warnings []string
+	images   map[string]image.Image // nil for one that cannot be decoded
+	pixels   int
 
 	toCanvas f64.Aff3 // from the pixels of the layer being drawn
 	options  draw.Options
 }
 
-func (p *painter) paint() {
-	picture := p.survey.picture
+func newPainter(read func(name string) []byte) *painter {
+	return &painter{read: read, images: map[string]image.Image{}}
+}
+
+// paint fills a canvas with a map and its walls, or with bare ground if there is no picture.
+func (p *painter) paint(c *canvas, grid *level.Grid, picture *tiled.Picture) {
+	p.canvas, p.picture = c, picture
+	if p.fill(p.Rect, groundColour); picture == nil {
+		return
+	}
+	p.layers()
+	for y := grid.Y; y < grid.Y+grid.Height; y++ {
+		for x := grid.X; x < grid.X+grid.Width; x++ {
+			if grid.Solid(x, y) {
+				p.fill(p.box(image.Rect(x, y, x+1, y+1)), wallColour)
+			}
+		}
+	}
+}
+
+func (p *painter) layers() {
+	picture := p.picture
 	if b, _ := hex.DecodeString(strings.TrimPrefix(picture.Background, "#") + "ff"); len(b) >= 4 {
 		p.fill(p.Rect, color.NRGBA{b[0], b[1], b[2], b[3]})
 	}
@@ -42,7 +66,7 @@ func (p *painter) paint() {
 	for _, l := range picture.Layers {
 		p.toCanvas = chain(
 			move(l.OffsetX-float64(picture.X)*tileW, l.OffsetY-float64(picture.Y)*tileH),
-			stretch(float64(p.cellW)/tileW, float64(p.cellH)/tileH))
+			stretch(p.cellW/tileW, p.cellH/tileH))
 		p.options.SrcMask = nil
 		if l.Opacity < 1 {
 			p.options.SrcMask = image.NewUniform(color.Alpha{uint8(l.Opacity * 255)})
@@ -63,8 +87,8 @@ func (p *painter) paint() {
 
 // cellTile draws a tile at its own size, from a cell's bottom left corner.
 func (p *painter) cellTile(gid uint32, left, bottom float64) {
-	width, height := p.survey.picture.TileWidth, p.survey.picture.TileHeight
-	if tile, set := p.survey.picture.Tile(gid); set != nil {
+	width, height := p.picture.TileWidth, p.picture.TileHeight
+	if tile, set := p.picture.Tile(gid); set != nil {
 		width, height = tile.Width, tile.Height
 	}
 	if gid&tiled.FlipDiagonal != 0 {
@@ -75,7 +99,7 @@ func (p *painter) cellTile(gid uint32, left, bottom float64) {
 
 // sprite draws a tile, or a grey patch if it has no image.
 func (p *painter) sprite(s tiled.Sprite) {
-	tile, set := p.survey.picture.Tile(s.GID)
+	tile, set := p.picture.Tile(s.GID)
 	source, part := p.image(tile.Image), image.Rect(tile.X, tile.Y, tile.X+tile.Width, tile.Y+tile.Height)
 	if source == nil {
 		source, part = image.NewUniform(missingColour), image.Rect(0, 0, 1, 1)
@@ -95,10 +119,10 @@ func (p *painter) image(name string) image.Image {
 	if seen || name == "" {
 		return decoded
 	}
-	decoded, err := p.decode(p.survey.folder.Files()[name])
+	decoded, err := p.decode(p.read(name))
 	if err != nil {
 		decoded = nil
-		p.survey.Warnings = append(p.survey.Warnings, fmt.Sprintf("the image %q is not drawn: %v", name, err))
+		p.warnings = append(p.warnings, fmt.Sprintf("the image %q is not drawn: %v", name, err))
 	}
 	p.images[name] = decoded
 	return decoded

@@ -8,12 +8,9 @@ import (
 	"math"
 
 	"golang.org/x/image/draw"
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gomedium"
-	"golang.org/x/image/font/opentype"
-	subpixel "golang.org/x/image/math/fixed"
 
 	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/level"
 )
 
@@ -21,7 +18,6 @@ import (
 const (
 	MaxSide   = 4096
 	leastCell = 24 // so that names fit between places, unless MaxSide forbids
-	labelSize = 13
 )
 
 var (
@@ -32,51 +28,60 @@ var (
 	plateColour   = color.NRGBA{0, 0, 0, 0xb0}
 )
 
-// A canvas is an image of a grid's bounds.
+// A canvas is an image of an area of ground.
 type canvas struct {
 	*image.RGBA
-	grid         *level.Grid
-	cellW, cellH int // pixels to a metre
+	origin       image.Point // in metres
+	cellW, cellH float64     // pixels to a metre
 }
 
 // WritePNG draws the map with its own tiles. Over them go the walls in red, and
 // each place's outline and name.
 func (s *Survey) WritePNG(w io.Writer) error {
-	c := newCanvas(s.level.Grid, s.picture.TileWidth, s.picture.TileHeight)
-	c.fill(c.Rect, groundColour)
-	(&painter{canvas: c, survey: s, images: map[string]image.Image{}}).paint()
-	for y := c.grid.Y; y < c.grid.Y+c.grid.Height; y++ {
-		for x := c.grid.X; x < c.grid.X+c.grid.Width; x++ {
-			if c.grid.Solid(x, y) {
-				c.fill(c.cell(x, y), wallColour)
-			}
-		}
-	}
+	c := s.newCanvas()
+	p := newPainter(func(name string) []byte { return s.folder.Files()[name] })
+	p.paint(c, s.level.Grid, s.picture)
+	s.Warnings = append(s.Warnings, p.warnings...)
 	for _, place := range s.level.Places {
 		c.outline(place)
 	}
-	if err := c.label(s.level.Places); err != nil {
+	pen, err := newPen(c.RGBA)
+	if err != nil {
 		return err
+	}
+	for _, place := range s.level.Places {
+		pen.write(place.Name, c.pixel(place.Centre.XY()).Add(image.Pt(0, 6)), plateColour)
 	}
 	return png.Encode(w, c.RGBA)
 }
 
 // newCanvas enlarges small tiles by a whole number, which keeps pixel art crisp.
-func newCanvas(g *level.Grid, tileW, tileH int) *canvas {
-	width, height := max(g.Width, 1), max(g.Height, 1)
-	zoom := math.Ceil(leastCell / float64(max(tileW, tileH)))
-	zoom = min(zoom, MaxSide/float64(width*tileW), MaxSide/float64(height*tileH))
-	c := &canvas{grid: g, cellW: max(int(zoom*float64(tileW)), 1), cellH: max(int(zoom*float64(tileH)), 1)}
-	c.RGBA = image.NewRGBA(image.Rect(0, 0, width*c.cellW, height*c.cellH))
+func (s *Survey) newCanvas() *canvas {
+	area := extent(&content.Bubble{Level: s.level})
+	width, height := float64(max(area.Dx(), 1)), float64(max(area.Dy(), 1))
+	if s.picture == nil {
+		scale := min(leastCell, MaxSide/width, MaxSide/height)
+		return newCanvas(area, scale, scale)
+	}
+	tileW, tileH := float64(s.picture.TileWidth), float64(s.picture.TileHeight)
+	zoom := min(math.Ceil(leastCell/max(tileW, tileH)), MaxSide/(width*tileW), MaxSide/(height*tileH))
+	return newCanvas(area, max(math.Floor(zoom*tileW), 1), max(math.Floor(zoom*tileH), 1))
+}
+
+func newCanvas(area image.Rectangle, cellW, cellH float64) *canvas {
+	c := &canvas{origin: area.Min, cellW: cellW, cellH: cellH}
+	c.RGBA = image.NewRGBA(c.box(area).Union(image.Rect(0, 0, 1, 1)))
 	return c
 }
 
-func (c *canvas) cell(x, y int) image.Rectangle {
-	return image.Rect(0, 0, c.cellW, c.cellH).Add(image.Pt((x-c.grid.X)*c.cellW, (y-c.grid.Y)*c.cellH))
+// box returns the pixels of an area that is given in metres.
+func (c *canvas) box(area image.Rectangle) image.Rectangle {
+	corner := func(p image.Point) image.Point { return c.pixel(fixed.Vec2{X: fixed.Int(p.X), Y: fixed.Int(p.Y)}) }
+	return image.Rectangle{corner(area.Min), corner(area.Max)}
 }
 
 func (c *canvas) pixel(p fixed.Vec2) image.Point {
-	return image.Pt(((p.X - fixed.Int(c.grid.X)).Mul(fixed.Int(c.cellW))).Floor(), ((p.Y - fixed.Int(c.grid.Y)).Mul(fixed.Int(c.cellH))).Floor())
+	return image.Pt(int((p.X.Float()-float64(c.origin.X))*c.cellW), int((p.Y.Float()-float64(c.origin.Y))*c.cellH))
 }
 
 func (c *canvas) fill(r image.Rectangle, colour color.Color) {
@@ -90,32 +95,14 @@ func (c *canvas) outline(p level.Place) {
 		corners = []fixed.Vec2{p.Min.XY(), {X: p.Max.X, Y: p.Min.Y}, p.Max.XY(), {X: p.Min.X, Y: p.Max.Y}}
 	}
 	for i, corner := range corners {
-		from := c.pixel(corner)
-		d := c.pixel(corners[(i+1)%len(corners)]).Sub(from)
-		steps := min(max(d.X, -d.X, d.Y, -d.Y), 2*MaxSide)
-		for step := range steps {
-			c.fill(image.Rect(-1, -1, 1, 1).Add(from.Add(d.Mul(step).Div(steps))), placeColour)
-		}
+		c.line(c.pixel(corner), c.pixel(corners[(i+1)%len(corners)]), placeColour)
 	}
 }
 
-func (c *canvas) label(places []level.Place) error {
-	typeface, err := opentype.Parse(gomedium.TTF)
-	if err != nil {
-		return err
+func (c *canvas) line(from, to image.Point, colour color.Color) {
+	d := to.Sub(from)
+	steps := min(max(d.X, -d.X, d.Y, -d.Y), 2*MaxSide)
+	for step := range steps {
+		c.fill(image.Rect(-1, -1, 1, 1).Add(from.Add(d.Mul(step).Div(steps))), colour)
 	}
-	face, err := opentype.NewFace(typeface, &opentype.FaceOptions{Size: labelSize, DPI: 72, Hinting: font.HintingFull})
-	if err != nil {
-		return err
-	}
-	pen := font.Drawer{Dst: c.RGBA, Src: image.White, Face: face}
-	for _, p := range places {
-		size := image.Pt(pen.MeasureString(p.Name).Ceil()+6, labelSize+4)
-		at := c.pixel(p.Centre.XY()).Add(image.Pt(-size.X/2, 6))
-		at = image.Pt(max(min(at.X, c.Rect.Max.X-size.X), 0), max(min(at.Y, c.Rect.Max.Y-size.Y), 0))
-		c.fill(image.Rectangle{at, at.Add(size)}, plateColour)
-		pen.Dot = subpixel.P(at.X+3, at.Y+labelSize)
-		pen.DrawString(p.Name)
-	}
-	return face.Close()
 }

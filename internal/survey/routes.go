@@ -2,6 +2,7 @@ package survey
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -20,6 +21,9 @@ const MaxQueries = 1_000_000
 // Measure sets Routes from lines of x1 y1 x2 y2, in metres. The file's name is
 // for errors.
 func (s *Survey) Measure(file string, r io.Reader) error {
+	if s.level.Grid == nil {
+		return errors.New("routes go round a map's walls, and a places file has none")
+	}
 	data, err := io.ReadAll(io.LimitReader(r, userfile.MaxFileSize+1))
 	if err != nil {
 		return err

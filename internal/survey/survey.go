@@ -1,7 +1,7 @@
-// Package survey answers a designer's questions about one map file: what it
-// holds, how long its routes are, and what it looks like.
+// Package survey answers a designer's questions about a map, a places file or a
+// whole game: what it holds, how long its routes are, and what it looks like.
 //
-// Of this module it imports fixed, level, nav, tiled and userfile.
+// Of this module it imports content, fixed, level, nav, tiled and userfile.
 package survey
 
 import (
@@ -17,6 +17,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/tiled"
 	"github.com/orrery/orrery/internal/userfile"
 	"github.com/orrery/orrery/level"
@@ -31,12 +32,12 @@ type Survey struct {
 	Warnings []string `json:"-"`
 
 	level   *level.Level
-	picture *tiled.Picture
+	picture *tiled.Picture // nil for a places file
 	folder  *userfile.Folder
 }
 
-// Open surveys a map file. The solid layers must exist; with none given, the
-// default one blocks if there is one.
+// Open surveys a map or a places file. The solid layers must exist; with none
+// given, the default one blocks if there is one.
 //
 // The file is the user's own and belongs to no game, so it may refer to
 // tilesets anywhere on its disk.
@@ -54,18 +55,44 @@ func Open(file string, solid []string) (*Survey, error) {
 		asTyped = strings.NewReplacer(dir+"/", typed)
 	}
 	s := &Survey{folder: userfile.NewFolder(os.DirFS(root))}
-	m, err := s.load(name, solid)
+	s.Layers, s.Objects = map[string]int{}, []tiled.Object{}
+	load := s.loadMap
+	if s.holdsPlaces(name) {
+		load = s.loadPlaces
+	}
+	warnings, err := load(name, solid)
 	if err != nil {
 		return nil, errors.New(asTyped.Replace(err.Error()))
 	}
-	s.Layers, s.Objects = m.TileCounts(), append([]tiled.Object{}, m.Objects...)
-	for _, warning := range m.Warnings {
+	for _, warning := range warnings {
 		s.Warnings = append(s.Warnings, asTyped.Replace(warning.Error()))
 	}
 	return s, nil
 }
 
-func (s *Survey) load(name string, solid []string) (*tiled.Map, error) {
+// holdsPlaces reports whether a file is JSON with none of the keys that Tiled
+// writes. Whatever is wrong with any other is for the map reader to say.
+func (s *Survey) holdsPlaces(name string) bool {
+	data, _ := s.folder.Read(name)
+	text, _ := userfile.Text(name, data)
+	root, err := userfile.ParseJSON(name, text, "data")
+	return err == nil && root.Get("layers", "tilesets", "tilewidth", "orientation", "tiledversion") == nil
+}
+
+func (s *Survey) loadPlaces(name string, solid []string) (warnings []*userfile.Mistake, err error) {
+	if len(solid) > 0 {
+		return nil, fmt.Errorf("%s is a places file, so it has no layer to be solid", name)
+	}
+	if s.level, warnings, err = content.LoadPlaces(s.folder, name); err != nil {
+		return nil, err
+	}
+	for _, p := range s.level.Places {
+		s.Objects = append(s.Objects, tiled.Object{Name: p.Name, Class: p.Class, X: p.Centre.X.Float(), Y: p.Centre.Y.Float()})
+	}
+	return warnings, nil
+}
+
+func (s *Survey) loadMap(name string, solid []string) ([]*userfile.Mistake, error) {
 	m, err := tiled.Load(s.folder, name)
 	if err != nil {
 		return nil, err
@@ -79,12 +106,20 @@ func (s *Survey) load(name string, solid []string) (*tiled.Map, error) {
 		solid = []string{tiled.DefaultSolid}
 	}
 	s.level, s.picture, err = m.Build(solid)
-	return m, err
+	s.Layers, s.Objects = m.TileCounts(), append(s.Objects, m.Objects...)
+	return m.Warnings, err
 }
 
 // WriteTable prints the layers and objects for a person to read.
 func (s *Survey) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	if s.picture == nil {
+		fmt.Fprint(table, "PLACE\tCLASS\tX\tY\tZ\n")
+		for _, p := range s.level.Places {
+			fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%.2f\n", printable(p.Name), printable(p.Class), p.Centre.X.Float(), p.Centre.Y.Float(), p.Centre.Z.Float())
+		}
+		return table.Flush()
+	}
 	g, walls := s.level.Grid, 0
 	for i := range g.Width * g.Height {
 		if g.Solid(g.X+i%g.Width, g.Y+i/g.Width) {
