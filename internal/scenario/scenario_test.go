@@ -1,0 +1,190 @@
+// Package scenario_test plays the whole system, with the stock game, through
+// the ways in which multiplayer games have failed their players.
+//
+// Most scenarios are files under testdata, whose language testdata/README.md
+// describes. Each is played from several seeds, and must read the same in all.
+package scenario_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/datadriven"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/rig"
+	"github.com/orrery/orrery/internal/skirmish"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+const (
+	// seeds is how many times each scenario is played.
+	seeds = 8
+
+	// patience is how long a step waits, unless it says otherwise.
+	patience = 20 * time.Second
+)
+
+func TestScenarios(t *testing.T) {
+	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
+		if strings.HasSuffix(path, ".md") {
+			return
+		}
+		t.Parallel()
+		reached := map[string]bool{}
+		for seed := range uint64(seeds) {
+			s := newScene(t, seed)
+			s.reached = reached
+			datadriven.RunTest(t, path, s.directive)
+			if t.Failed() {
+				t.Fatalf("with seed %d", seed)
+			}
+		}
+		for alternative, ok := range reached {
+			if !ok {
+				t.Errorf("%s: no seed led there, so the scenario misses the moment that it is about", alternative)
+			}
+		}
+	})
+}
+
+// A scene is one playing of a scenario.
+type scene struct {
+	*rig.Rig
+	t       *testing.T
+	seed    uint64
+	folder  folder
+	players []*player
+
+	where   string // the step under way
+	trouble string // what else a failure should mention
+	out     strings.Builder
+	reached map[string]bool // each alternative of each "either"
+
+	// watch and drop, if set, see the messages between actors.
+	watch func(from, to actor.ID, message any)
+	drop  func(from, to actor.ID, message any) bool
+	trap  *trap
+
+	mission actor.ID     // the activity last started
+	elected mail.Hosting // its last election
+	stale   int          // reports that came from an earlier reign
+	replay  replay
+}
+
+func newScene(t *testing.T, seed uint64) *scene {
+	return &scene{t: t, seed: seed, reached: map[string]bool{}}
+}
+
+func (s *scene) directive(_ *testing.T, d *datadriven.TestData) string {
+	s.where = d.Pos
+	switch d.Cmd {
+	case "map":
+		legend := map[string]string{}
+		for _, arg := range d.CmdArgs[1:] {
+			legend[arg.Key] = arg.Vals[0]
+		}
+		s.folder.addMap(d.CmdArgs[0].Key, d.Input, legend)
+	case "script":
+		fireteam := content.MaxFireteam
+		d.MaybeScanArgs(s.t, "fireteam", &fireteam)
+		s.folder.addScript(d.CmdArgs[0].Key, d.Input, fireteam)
+	case "steps":
+		return s.steps(d.Input)
+	default:
+		s.fatalf("there is no directive %q", d.Cmd)
+	}
+	return ""
+}
+
+// steps carries out one step a line, and returns what they print.
+func (s *scene) steps(lines string) string {
+	s.t.Helper()
+	if s.Rig == nil {
+		s.open(s.load())
+	}
+	s.out.Reset()
+	block := s.where
+	for line := range strings.Lines(lines) {
+		if line, _, _ = strings.Cut(strings.TrimSpace(line), "#"); line != "" {
+			s.where = fmt.Sprintf("%s: %s", block, line)
+			s.step(strings.Fields(line))
+		}
+	}
+	s.where = block
+	return s.out.String()
+}
+
+func (s *scene) load() *content.Game {
+	game, err := s.folder.load()
+	s.check(err)
+	return game
+}
+
+// open starts the server.
+func (s *scene) open(game *content.Game) {
+	var err error
+	s.Rig, err = rig.New(rig.Options{
+		Game: skirmish.Game, Content: game, Seed: s.seed, Observe: s.observe,
+		Drop: func(from, to actor.ID, message any) bool { return s.drop != nil && s.drop(from, to, message) },
+	})
+	s.check(err)
+}
+
+func (s *scene) observe(from, to actor.ID, message any) {
+	switch m := message.(type) {
+	case mail.Mission:
+		if !m.Over {
+			s.mission = to
+		}
+	case mail.Hosting:
+		s.elected = m
+	case mail.FromStation:
+		if report, ok := m.Message.(*wire.Report); ok && report.Reign < s.elected.Reign {
+			s.stale++
+		}
+	}
+	if s.watch != nil {
+		s.watch(from, to, message)
+	}
+	s.spring(to, message)
+}
+
+// run lets time pass until done, and reports whether that came within the limit.
+// All time passes here, so every scenario checks that there are never two hosts.
+func (s *scene) run(limit time.Duration, done func() bool) bool {
+	poll := max(10*time.Millisecond, limit/2000)
+	for ; !done(); limit -= poll {
+		if limit <= 0 {
+			return false
+		}
+		s.Clock.Run(min(poll, limit))
+		s.check(s.Err())
+	}
+	return true
+}
+
+func (s *scene) wait(d time.Duration) { s.run(d, func() bool { return false }) }
+
+func (s *scene) await(what string, done func() bool) {
+	s.t.Helper()
+	if !s.run(patience, done) {
+		s.fatalf("waited in vain for %s", what)
+	}
+}
+
+func (s *scene) check(err error) {
+	if err != nil {
+		s.t.Helper()
+		s.fatalf("%v", err)
+	}
+}
+
+func (s *scene) fatalf(format string, args ...any) {
+	s.t.Helper()
+	s.t.Fatalf("%s (seed %d%s): %s", s.where, s.seed, s.trouble, fmt.Sprintf(format, args...))
+}
