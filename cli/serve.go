@@ -8,6 +8,7 @@ import (
 
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/check"
+	"github.com/orrery/orrery/internal/heap"
 	"github.com/orrery/orrery/internal/node"
 )
 
@@ -24,6 +25,7 @@ began with.`,
 			if options.Game, err = check.Load(args[0], game); err != nil {
 				return err
 			}
+			heap.Tune()
 			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			n, err := node.Start(cmd.Context(), options)
 			if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/cluster"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/heap"
 	"github.com/orrery/orrery/internal/store"
 	"github.com/orrery/orrery/sensor"
 )
@@ -49,6 +50,7 @@ type bench struct {
 // Run is the benchmark. Its scale applies to the number of activities, to how
 // long they play, and to the number and length of the journals recovered.
 func Run(ctx context.Context, o measure.Options) ([]measure.Figure, error) {
+	heap.Tune()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	changesIn := func(d time.Duration, least int) int { return o.Scaled(int(d/changeEvery), least) }

@@ -1,0 +1,22 @@
+// Package heap sets up the Go heap for a process that is a node and little
+// else. It imports nothing of Orrery.
+package heap
+
+import (
+	"os"
+	"runtime/debug"
+)
+
+// gcPercent lets the heap grow to two and a half times what is live. A node's
+// heap is mostly long-lived Lua, which each collection must trace again, so this
+// trades a quarter more memory than Go's default for a third fewer collections.
+const gcPercent = 150
+
+// Tune applies the shipped settings to the whole process, so it is for programs
+// to call, not libraries. It does nothing if GOGC or GOMEMLIMIT is set.
+func Tune() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetGCPercent(gcPercent)
+}
