@@ -15,8 +15,8 @@ import (
 )
 
 // leverScene returns a scene whose mission pays for pulling a lever.
-func leverScene(t *testing.T, seed uint64) *scene {
-	s := newScene(t, seed)
+func leverScene(t *testing.T) *scene {
+	s := newScene(t, 0)
 	s.folder.addMap("yard", "####### #s..l.# #######", map[string]string{"l": "lever"})
 	s.folder.addScript("mission", `local lever = bubble("yard"):switch("lever")
 		function main()
@@ -118,7 +118,7 @@ func TestGatewayDismissesAStation(t *testing.T) {
 		"silent after hello": {signedIn: true, silence: 81 * time.Second, cause: wire.Busy, reason: "silent"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := leverScene(t, 0)
+			s := leverScene(t)
 			s.steps("start mission with 1")
 			r := s.dial()
 			if c.signedIn {
@@ -133,7 +133,7 @@ func TestGatewayDismissesAStation(t *testing.T) {
 }
 
 func TestGatewayBearsWithUnknownMessagesAndShedsDatagrams(t *testing.T) {
-	r := leverScene(t, 0).dial().signIn("9 Eve")
+	r := leverScene(t).dial().signIn("9 Eve")
 	r.send(transport.Packet{Data: []byte{200, 1, 2}, Reliable: true})
 	r.send(repeat(10*gateway.MessagesPerSecond, &wire.Ping{})...)
 	if n := len(heard[*wire.Ping](r)); r.closed || n < gateway.MessagesPerSecond || n > 2*gateway.MessagesPerSecond {
@@ -142,7 +142,7 @@ func TestGatewayBearsWithUnknownMessagesAndShedsDatagrams(t *testing.T) {
 }
 
 func TestARefusedTokenStopsTheStation(t *testing.T) {
-	s := leverScene(t, 0)
+	s := leverScene(t)
 	p := s.player("1")
 	p.Configure = func(config *client.Config) { config.Token = "forged" }
 	s.steps("1 launches \n wait 10s")
@@ -152,7 +152,7 @@ func TestARefusedTokenStopsTheStation(t *testing.T) {
 }
 
 func TestGatewayRelaysOnlyWithinAnInstance(t *testing.T) {
-	s := leverScene(t, 0)
+	s := leverScene(t)
 	s.steps("start mission with 1")
 	friend, mate, stranger := s.dial().signIn("7 Ann"), s.dial().signIn("8 Bob"), s.dial().signIn("9 Eve")
 	friend.join(s.player("1"))
@@ -184,7 +184,7 @@ func TestGatewayRelaysOnlyWithinAnInstance(t *testing.T) {
 }
 
 func TestOnlyTheHostsReportsCount(t *testing.T) {
-	s := leverScene(t, 0)
+	s := leverScene(t)
 	s.steps("start mission with 1")
 	peer, lever := s.dial().signIn("9 Eve"), s.sensor("lever")
 	roster := peer.join(s.player("1"))

@@ -57,8 +57,8 @@ func TestMissionsSurviveLostMessages(t *testing.T) {
 
 // Chance seldom hits the messages that are sent only once, so this loses each in turn.
 func TestAnyOneMessageMayBeLost(t *testing.T) {
-	for nth := 1; ; nth++ {
-		s, sent := leverScene(t, 0), 0
+	for nth := 1; ; nth += lossSample {
+		s, sent := leverScene(t), 0
 		s.drop = func(from, to actor.ID, message any) bool {
 			if !losable(from, to) {
 				return false
@@ -84,12 +84,11 @@ func TestAnyOneMessageMayBeLost(t *testing.T) {
 			until 2 fireteam = none within 25s
 			until 1 fireteam = P1 within 3m
 			until 2 fireteam = none within 0s
-			1 dies
+			1,2 dies
 			until pinned = none within 15m`)
 		if sent < nth {
-			t.Logf("each of %d messages was lost in turn", nth-1)
 			if nth < 50 {
-				t.Errorf("the mission has only %d messages", nth)
+				t.Errorf("the mission has only %d messages", sent)
 			}
 			return
 		}

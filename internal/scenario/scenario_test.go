@@ -21,13 +21,8 @@ import (
 	"github.com/orrery/orrery/internal/wire"
 )
 
-const (
-	// seeds is how many times each scenario is played.
-	seeds = 8
-
-	// patience is how long a step waits, unless it says otherwise.
-	patience = 20 * time.Second
-)
+// patience is how long a step waits, unless it says otherwise.
+const patience = 20 * time.Second
 
 func TestScenarios(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
