@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/snapshot"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
@@ -28,6 +29,12 @@ type bubble struct {
 	attended time.Time
 	fitness  wire.Fitness // as last sent
 
+	// carried is where the player stood in the instance that they were moved from.
+	carried fixed.Vec3
+
+	// briefing is what a public bubble's own activity is showing.
+	briefing briefing
+
 	// host is set while this station hosts, and peer while another does. Across
 	// a change of host the last reign goes on, as host or as former, until the
 	// new one has something to show.
@@ -45,7 +52,7 @@ type bubble struct {
 }
 
 func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, error) {
-	simulation, err := s.config.Game.NewSimulation(Bubble{Level: setting.level, Units: setting.units, Seed: uint64(where.Instance)})
+	simulation, err := s.config.Game.NewSimulation(Bubble{Level: setting.level, Units: setting.Units, MaxAI: int(setting.MaxAI), Seed: uint64(where.Instance)})
 	if err != nil {
 		return nil, fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, where.Bubble, err)
 	}
@@ -86,11 +93,6 @@ func (b *bubble) expectsNews() bool {
 // advance runs the ticks that are due.
 func (b *bubble) advance(now time.Time, due int) {
 	s := b.station
-	if bot := s.config.Bot; bot != nil {
-		if view := s.Draw(now); view != nil {
-			bot.Play(view, s.input)
-		}
-	}
 	ticks := min(due, maxCatchUp)
 	for range ticks {
 		b.inputs.Add(s.input, b.picture.seen)
@@ -108,7 +110,7 @@ func (b *bubble) advance(now time.Time, due int) {
 	b.predict(now)
 
 	wait := keepalive
-	if b.roster.Serial == 0 || b.reigning() && b.host.lacksAuth() {
+	if b.roster.Serial == 0 || b == s.here && b.seat(s.player).Watching || b.reigning() && b.host.lacksAuth() {
 		wait = repeatAttend
 	}
 	if fitness := b.measure(); now.Sub(b.attended) >= wait || !sameFitness(fitness, b.fitness) {
@@ -118,23 +120,30 @@ func (b *bubble) advance(now time.Time, due int) {
 
 func (b *bubble) measure() wire.Fitness {
 	s := b.station
-	return wire.Fitness{
-		Hidden:    s.hidden,
-		Leaving:   s.commands.retiring || !s.commands.leaving.IsZero(),
-		Current:   b.latest != nil && (b.peer == nil || b.peer.mirror.Complete() || b.fitness.Current),
-		RoundTrip: wire.MillisOf(s.link.roundTrip),
+	fitness := wire.Fitness{
+		Retiring: s.hidden || s.commands.retiring || !s.commands.leaving.IsZero(),
+		Leaving:  b == s.here && s.journey.leaving,
+		Calm:     b == s.here && s.journey.calm && b.setting.Public,
+		Current:  b.latest != nil && (b.peer == nil || b.peer.mirror.Complete() || b.fitness.Current),
+		Quality: wire.Quality{
+			RoundTrip: wire.MillisOf(s.link.roundTrip), FrameTime: wire.MillisOf(s.machine.FrameTime), Uplink: uint32(max(s.machine.Uplink, 0)),
+		},
 	}
+	if b.peer != nil {
+		fitness.Quality.Loss = uint16(b.peer.mirror.Loss() * 1000)
+	}
+	return fitness
 }
 
-// sameFitness ignores the round trip, which can wait for the next keepalive.
+// sameFitness ignores what is measured, which can wait for the next keepalive.
 func sameFitness(a, b wire.Fitness) bool {
-	a.RoundTrip = b.RoundTrip
+	a.Quality = b.Quality
 	return a == b
 }
 
 func (b *bubble) attend(now time.Time) {
 	b.attended, b.fitness = now, b.measure()
-	m := &wire.Attend{Instance: b.Instance, Fitness: b.fitness, Roster: b.roster.Serial}
+	m := &wire.Attend{Instance: b.Instance, Fitness: b.fitness, At: b.carried, Roster: b.roster.Serial}
 	if b.reigning() {
 		m.Reign, m.Held = b.host.reign, b.host.held()
 	}
@@ -169,7 +178,7 @@ func (b *bubble) setRoster(now time.Time, roster *wire.Roster) {
 func (b *bubble) announce(graceful bool) {
 	first := b.announced.reign == 0
 	b.announced.reign, b.announced.host = b.roster.Reign, b.roster.Host
-	if !first {
+	if !first && b == b.station.shown() {
 		b.station.emit(HostChanged{Host: b.roster.Host, Graceful: graceful})
 	}
 }

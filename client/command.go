@@ -1,9 +1,11 @@
 package client
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
 )
 
 const (
@@ -34,9 +36,28 @@ type commands struct {
 }
 
 // Play starts an activity for the player's fireteam, or for a new one if they
-// have none. Only a fireteam's leader may. It takes effect once, however often
+// have none. It starts from the leader's checkpoint, if there is one.
+// Only a fireteam's leader may. It takes effect once, however often
 // the link drops; if it cannot, a [Refused] event says why.
 func (s *Station) Play(activity string) { s.command(wire.Play, activity) }
+
+// Replay is Play from the activity's beginning, whatever checkpoint the leader has.
+func (s *Station) Replay(activity string) { s.command(wire.Replay, activity) }
+
+// Invite sends a player an [Invited] event, if they are connected.
+func (s *Station) Invite(player schema.Player) {
+	s.command(wire.Invite, strconv.FormatUint(uint64(player), 10))
+}
+
+// Kick removes a player from the fireteam. Only its leader may, and only the
+// leader's invitation lets them back.
+func (s *Station) Kick(player schema.Player) {
+	s.command(wire.Kick, strconv.FormatUint(uint64(player), 10))
+}
+
+// Select changes to one of the player's characters, which it makes if the name
+// is new. The player must not be in a fireteam.
+func (s *Station) Select(character string) { s.command(wire.Select, character) }
 
 // Form founds a fireteam with no activity yet, so that friends can join before
 // it starts one. It does nothing if the player has a fireteam.
@@ -59,7 +80,7 @@ func (s *Station) Retire() bool {
 
 // needed reports whether others would notice if the station went now.
 func (s *Station) needed() bool {
-	return s.link.welcomed && s.here != nil && s.here.host != nil && s.here.accompanied()
+	return s.link.welcomed && s.anyBubble(func(b *bubble) bool { return b.host != nil && b.accompanied() })
 }
 
 func (s *Station) command(verb wire.Verb, argument string) {

@@ -30,13 +30,29 @@ type HostChanged struct {
 	Graceful bool
 }
 
-// Refused says why a Play or Join was not carried out.
+// Invited says that a player asks this one to [Station.Join] their fireteam.
+type Invited struct {
+	From schema.Player
+	Name string
+	Code string
+}
+
+// Arrived says that the player is now shown in another bubble, or has been
+// Moved to another instance of the same one.
+type Arrived struct {
+	Bubble string
+	Moved  bool
+}
+
+// Refused says why a request such as Play or Join was not carried out.
 type Refused struct{ Reason string }
 
 func (Dialogue) event()    {}
 func (Effect) event()      {}
 func (Reward) event()      {}
 func (HostChanged) event() {}
+func (Invited) event()     {}
+func (Arrived) event()     {}
 func (Refused) event()     {}
 
 // Events returns what has happened since the last call.

@@ -1,57 +1,76 @@
 package client
 
 import (
+	"slices"
 	"time"
 
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
 )
 
-// briefing is what the mission is showing.
+// briefing is what an activity is showing.
 type briefing struct {
-	run       uint32
 	objective wire.Objective
 	began     time.Time // when the activity's age was zero, by this station's clock
 	shown     uint32    // the last cue
 }
 
 func (s *Station) setFireteam(now time.Time, m *wire.Fireteam) {
-	if m.Code != s.fireteam.Code || m.Run != s.briefing.run {
-		s.briefing = briefing{run: m.Run}
+	if m.Code != s.fireteam.Code || m.Run != s.fireteam.Run {
+		// Even in the same instance, a new mission is a new seat.
+		s.briefing, s.journey, s.here, s.near = briefing{}, journey{}, nil, nil
 	}
 	// The node lets a new link reach an instance only once it has named it.
-	if s.commands.resuming && s.here != nil {
-		s.here.resume(now)
+	if s.commands.resuming {
+		for b := range s.bubbles {
+			b.resume(now)
+		}
 	}
 	s.fireteam, s.commands.resuming = *m, false
-	s.takeSeat(now)
+	s.takeSeats(now)
 }
 
-// takeSeat moves the station to where its fireteam says it is, once it has the setting.
-func (s *Station) takeSeat(now time.Time) {
-	where := s.fireteam.Here
-	if s.here != nil && s.here.Location == where {
-		return
+func (s *Station) isMember(player schema.Player) bool {
+	return slices.ContainsFunc(s.fireteam.Members, func(m wire.Member) bool { return m.Player == player })
+}
+
+// takeSeats puts the station where its fireteam says it is, as far as it has the settings.
+func (s *Station) takeSeats(now time.Time) {
+	f := &s.fireteam
+	s.precache(now)
+	here, near := s.bubble(f.Here.Instance), s.bubble(f.Near.Instance)
+	if here == nil || here != s.here {
+		s.journey.begin(now, s.here)
 	}
-	s.here = nil
-	if where.Instance == 0 {
-		return
+	s.here, s.near = here, near
+	for _, seat := range []struct {
+		at    wire.Location
+		taken **bubble
+	}{{f.Here, &s.here}, {f.Near, &s.near}} {
+		setting := s.settings.peek(f.Content, seat.at.Bubble)
+		if *seat.taken != nil || setting == nil {
+			continue
+		}
+		b, err := newBubble(s, seat.at, setting)
+		if err != nil {
+			s.stop(err)
+			return
+		}
+		if *seat.taken = b; b == s.here && s.near != nil && s.near.Bubble == b.Bubble {
+			b.carried, _, _ = s.near.locate()
+		}
+		b.attend(now)
 	}
-	setting := s.settings.get(&s.link, s.fireteam.Content, where.Bubble)
-	if setting == nil {
-		return
-	}
-	here, err := newBubble(s, where, setting)
-	if err != nil {
-		s.stop(err)
-		return
-	}
-	s.here = here
-	here.attend(now)
 }
 
 func (s *Station) setBriefing(now time.Time, m *wire.Briefing) {
 	b := &s.briefing
-	if m.Run != b.run {
+	if m.Instance != 0 {
+		if s.here == nil || s.here.Instance != m.Instance {
+			return
+		}
+		b = &s.here.briefing
+	} else if m.Run != s.fireteam.Run {
 		return
 	}
 	b.objective, b.began = m.Objective, now.Add(-m.Age.Duration())
@@ -68,15 +87,16 @@ func (s *Station) setBriefing(now time.Time, m *wire.Briefing) {
 	}
 }
 
-// setInventory finds rewards by comparing, so that one granted while the link
+// setCharacter finds rewards by comparing, so that one granted while the link
 // was down is still announced, and none twice.
-func (s *Station) setInventory(m *wire.Inventory) {
-	before := s.inventory
-	s.inventory = make(map[string]int64, len(m.Items))
-	for _, item := range m.Items {
-		s.inventory[item.Name] = item.Count
-		if gain := item.Count - before[item.Name]; gain > 0 && before != nil {
-			s.emit(Reward{item.Name, gain})
+func (s *Station) setCharacter(m *wire.Character) {
+	if s.character != nil && s.character.Name == m.Name {
+		before := amounts(s.character.Items)
+		for _, item := range m.Items {
+			if gain := item.Count - before[item.Name]; gain > 0 {
+				s.emit(Reward{item.Name, gain})
+			}
 		}
 	}
+	s.character = m
 }

@@ -81,6 +81,15 @@ type Simulation interface {
 	Predict(avatar, input []byte, world *replica.World)
 }
 
+// Locator is a Simulation whose players walk from bubble to bubble. Stations
+// then see for themselves when a player nears an exit, and when they reach it.
+// Any other game calls [Station.Cross].
+type Locator interface {
+	// Locate returns where an avatar is, and whether its player could be moved
+	// to another instance without minding. It leaves the simulation's own state alone.
+	Locate(avatar []byte, world *replica.World) (at fixed.Vec3, calm bool)
+}
+
 // Seat is a player's place in an instance.
 type Seat struct {
 	Player schema.Player
@@ -125,6 +134,23 @@ type View struct {
 	Fraction float64
 
 	Goal Goal
+
+	// Beyond is what can be seen through the exit that the player is near, or nil.
+	Beyond *Beyond
+}
+
+// Beyond is a neighbouring bubble. When the player crosses, the two change
+// places, so nobody who crosses with them is out of sight for a moment.
+type Beyond struct {
+	Level *level.Level
+
+	// Offset is what to add to a position there, to draw it beside this bubble.
+	Offset fixed.Vec3
+
+	// World is nil until the station has a seat there. It leaves out the avatars
+	// of players who can be seen here and, from a private bubble, of strangers.
+	World    *replica.World
+	Fraction float64
 }
 
 // Goal is what the objective asks of a player in this bubble.
@@ -134,6 +160,9 @@ type Goal struct {
 	Kind   string
 	Sensor sensor.ID
 	Place  schema.Place
+
+	// Exit says that the target is in another bubble, and Place is the way there.
+	Exit bool
 }
 
 // Bot plays as a person would: it sees only a View.

@@ -53,9 +53,11 @@ func (h *host) seat() {
 		seat := b.seat(f.player)
 		return seat.Player == 0 || seat.Station != 0 && seat.Station != f.station
 	})
-	seats := make([]Seat, len(b.roster.Seats))
-	for i, seat := range b.roster.Seats {
-		seats[i] = Seat{Player: seat.Player, Team: seat.Team, Entry: seat.Entry, Away: seat.Station == 0}
+	var seats []Seat
+	for _, seat := range b.roster.Seats {
+		if !seat.Watching {
+			seats = append(seats, Seat{Player: seat.Player, Team: seat.Team, Entry: seat.Entry, Away: seat.Station == 0, Moved: seat.Moved, At: seat.At})
+		}
 		if seat.Player != b.station.player && seat.Station != 0 && h.feed(seat.Player) == nil {
 			h.feeds = append(h.feeds, feed{seat.Player, seat.Station, snapshot.NewFeed(b.station.config.Game.Schema, TickTime, seat.Player)})
 		}
@@ -197,7 +199,7 @@ func (h *host) gather() []Input {
 			h.inputs = append(h.inputs, Input{f.player, record, seen})
 		}
 	}
-	return h.inputs
+	return slices.DeleteFunc(h.inputs, func(input Input) bool { return h.bubble.seat(input.Player).Watching })
 }
 
 func (h *host) report(now time.Time) {

@@ -112,7 +112,7 @@ func (s *Station) hangUp(now time.Time) {
 // stop ends the station for good.
 func (s *Station) stop(err error) {
 	s.link = link{err: err, out: Output{Hangup: true}}
-	s.here = nil
+	s.here, s.near = nil, nil
 }
 
 func (s *Station) tendLink(now time.Time) {
@@ -134,7 +134,7 @@ func (s *Station) tendLink(now time.Time) {
 
 // expectsNews reports whether silence from the node would be a bad sign.
 func (s *Station) expectsNews() bool {
-	return !s.link.unanswered.IsZero() || s.here != nil && s.here.expectsNews()
+	return !s.link.unanswered.IsZero() || s.anyBubble((*bubble).expectsNews)
 }
 
 func (s *Station) welcome(now time.Time, m *wire.Welcome) {

@@ -54,11 +54,17 @@ type Station struct {
 	name      string
 	fireteam  wire.Fireteam
 	briefing  briefing
-	inventory map[string]int64
+	character *wire.Character
 
-	here   *bubble
-	input  []byte
-	hidden bool
+	// here and near are the seats that the fireteam names, once they are taken up.
+	here, near *bubble
+	journey    journey
+	view       View
+	beyond     Beyond
+
+	input   []byte
+	hidden  bool
+	machine Machine
 
 	nextTick time.Time
 }
@@ -106,9 +112,15 @@ func (s *Station) Tick(now time.Time) time.Time {
 
 	s.tendLink(now)
 	s.tendCommands(now)
-	if s.here != nil {
-		s.here.advance(now, due)
+	if bot := s.config.Bot; bot != nil {
+		if view := s.look(now); view != nil {
+			bot.Play(view, s.input)
+		}
 	}
+	for b := range s.bubbles {
+		b.advance(now, due)
+	}
+	s.travel(now)
 	return s.nextTick
 }
 
@@ -122,10 +134,25 @@ func (s *Station) SetHidden(hidden bool) {
 	changed := hidden != s.hidden
 	s.hidden = hidden
 	// The next tick may be a long time coming.
-	if changed && s.here != nil {
-		s.here.attend(s.nextTick)
+	if changed {
+		for b := range s.bubbles {
+			b.attend(s.nextTick)
+		}
 	}
 }
+
+// Machine is what a game knows of the machine that it runs on. Zero is unknown.
+type Machine struct {
+	// FrameTime is how long the game has lately taken over each frame.
+	FrameTime time.Duration
+
+	// Uplink is how many kilobits a second the player's connection can send.
+	Uplink int
+}
+
+// SetMachine tells the node how fit the machine is to host. The station
+// measures its round trip and its loss for itself.
+func (s *Station) SetMachine(machine Machine) { s.machine = machine }
 
 // Receive handles a packet from the link, and may keep its data.
 func (s *Station) Receive(now time.Time, packet transport.Packet) {
@@ -134,8 +161,8 @@ func (s *Station) Receive(now time.Time, packet transport.Packet) {
 	}
 	s.link.hear(now)
 	if relay, ok := wire.AsRelay(packet.Data); ok {
-		if s.here != nil {
-			s.here.fromPeer(now, relay.Peer, relay.Data)
+		for b := range s.bubbles {
+			b.fromPeer(now, relay.Peer, relay.Data)
 		}
 		return
 	}
@@ -161,8 +188,10 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		s.done(m)
 	case *wire.Fireteam:
 		s.setFireteam(now, m)
-	case *wire.Inventory:
-		s.setInventory(m)
+	case *wire.Character:
+		s.setCharacter(m)
+	case *wire.Invitation:
+		s.emit(Invited{From: m.From, Name: m.Name, Code: m.Code})
 	case *wire.Briefing:
 		s.setBriefing(now, m)
 	case *wire.Chunk:
@@ -183,10 +212,22 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 	}
 }
 
+// bubbles yields the station's seats.
+func (s *Station) bubbles(yield func(*bubble) bool) {
+	_ = (s.here == nil || yield(s.here)) && (s.near == nil || yield(s.near))
+}
+
+// anyBubble reports whether something is true of either of the station's seats.
+func (s *Station) anyBubble(is func(*bubble) bool) bool {
+	return s.here != nil && is(s.here) || s.near != nil && is(s.near)
+}
+
 // bubble returns the station's seat in an instance, or nil.
 func (s *Station) bubble(instance wire.Instance) *bubble {
-	if s.here != nil && s.here.Instance == instance {
-		return s.here
+	for b := range s.bubbles {
+		if b.Instance == instance {
+			return b
+		}
 	}
 	return nil
 }

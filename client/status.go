@@ -1,7 +1,7 @@
 package client
 
 import (
-	"maps"
+	"slices"
 	"time"
 
 	"github.com/orrery/orrery/internal/wire"
@@ -36,19 +36,29 @@ type Status struct {
 	RoundTrip time.Duration
 
 	// Settled is set while the station is online, knows the player's fireteam
-	// and inventory, and has no Play, Join or Leave under way.
+	// and inventory, and has no request such as Play under way.
 	Settled bool
 
-	Player    schema.Player
-	Name      string
-	Inventory map[string]int64
+	Player schema.Player
+	Name   string
 
-	Fireteam  Fireteam
-	Objective Objective
+	// Character is the one selected, of Characters. The rest are its own.
+	Character   string
+	Characters  []string
+	Inventory   map[string]int64
+	Progress    map[string]int64
+	Checkpoints []string // the activities that Play would resume
+
+	Fireteam Fireteam
+
+	// Objective is the mission's, and Event the public bubble's.
+	Objective, Event Objective
 
 	// Bubble is where the player is, and Players who else is there.
-	Bubble  string
-	Players []Player
+	Bubble   string
+	Instance uint64
+	Public   bool
+	Players  []Player
 
 	// Host is who simulates the bubble, in its turn numbered Reign.
 	Host  schema.Player
@@ -64,7 +74,8 @@ type Fireteam struct {
 	// Run counts the activities that it has started. The rest describe the last.
 	Run      uint32
 	Activity string
-	Content  string // the version of the game's files that it runs on
+	Content  string   // the version of the game's files that it runs on
+	Unlocked []string // the locked bubbles that it has opened
 	Outcome  Outcome
 	Error    string // the reason for a failure, or a fault's file, line and traceback
 }
@@ -94,24 +105,39 @@ func (s *Station) Status() Status {
 	f := &s.fireteam
 	status := Status{
 		Link: s.linkState(), Err: s.link.err, RoundTrip: s.link.roundTrip,
-		Player: s.player, Name: s.name, Inventory: maps.Clone(s.inventory),
+		Player: s.player, Name: s.name,
 		Fireteam: Fireteam{
 			Code: f.Code, Leader: f.Leader, Run: f.Run, Activity: f.Activity, Content: f.Content,
-			Outcome: Outcome(f.Outcome.String()), Error: f.Error,
+			Outcome: Outcome(f.Outcome.String()), Error: f.Error, Unlocked: slices.Clone(f.Unlocked),
 		},
 		Objective: s.briefing.status(),
 	}
-	status.Settled = s.link.welcomed && s.inventory != nil && !s.commands.resuming && len(s.commands.queue) == 0
+	status.Settled = s.link.welcomed && s.character != nil && !s.commands.resuming && len(s.commands.queue) == 0
+	if c := s.character; c != nil {
+		status.Character, status.Characters, status.Checkpoints = c.Name, slices.Clone(c.All), slices.Clone(c.Checkpoints)
+		status.Inventory, status.Progress = amounts(c.Items), amounts(c.Progress)
+	}
 	for _, m := range f.Members {
 		status.Fireteam.Members = append(status.Fireteam.Members, Player{m.Player, m.Name, m.Bubble, m.Away})
 	}
-	if b := s.here; b != nil {
+	if b := s.shown(); b != nil {
 		status.Bubble, status.Host, status.Reign = b.Bubble, b.announced.host, uint32(b.announced.reign)
+		status.Instance, status.Public, status.Event = uint64(b.Instance), b.setting.Public, b.briefing.status()
 		for _, seat := range b.roster.Seats {
-			status.Players = append(status.Players, Player{seat.Player, seat.Name, b.Bubble, seat.Station == 0})
+			if !seat.Watching {
+				status.Players = append(status.Players, Player{seat.Player, seat.Name, b.Bubble, seat.Station == 0})
+			}
 		}
 	}
 	return status
+}
+
+func amounts(items []wire.Item) map[string]int64 {
+	m := make(map[string]int64, len(items))
+	for _, item := range items {
+		m[item.Name] = item.Count
+	}
+	return m
 }
 
 func (s *Station) linkState() Link {

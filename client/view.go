@@ -5,6 +5,7 @@ import (
 
 	"github.com/orrery/orrery/internal/snapshot"
 	"github.com/orrery/orrery/replica"
+	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
 )
 
@@ -16,7 +17,7 @@ type picture struct {
 	playout *snapshot.Playout
 	seen    uint32 // the last tick drawn
 	world   replica.World
-	view    View
+	glimpse replica.World // the part of it that is seen from another bubble
 
 	// The player's avatar as predicted at the last two ticks, the later at predicted.
 	avatar        replica.ID
@@ -54,13 +55,8 @@ func (b *bubble) predict(now time.Time) {
 	}
 }
 
-// Draw returns what the player sees now, or nil until there is a world to see.
-// The view is reused by the next call of any method.
-func (s *Station) Draw(now time.Time) *View {
-	b := s.here
-	if b == nil || b.latest == nil {
-		return nil
-	}
+// draw fills in the picture's world for this moment, and returns its fraction of a tick.
+func (b *bubble) draw(now time.Time) float64 {
 	p := &b.picture
 	fraction := p.playout.Draw(now, &p.world)
 	p.seen = p.world.Tick + uint32(fraction+0.5)
@@ -68,17 +64,73 @@ func (s *Station) Draw(now time.Time) *View {
 		along := min(float64(now.Sub(p.predicted))/float64(TickTime), 1)
 		snapshot.Blend(avatar.Class, avatar.Record, p.before, p.after, along)
 	}
-	team := b.seat(s.player).Team
-	p.view = View{
-		Player: s.player, Team: team, Level: b.setting.level,
-		World: &p.world, Fraction: fraction, Goal: s.goal(team),
-	}
-	return &p.view
+	return fraction
 }
 
-func (s *Station) goal(team sensor.Team) Goal {
-	o := &s.briefing.objective
-	if o.Bubble != s.here.Bubble || int(o.Place) > len(s.here.setting.level.Places) {
+// Draw returns what the player sees now, or nil until there is a world to see.
+// The view is reused by the next call of any method.
+func (s *Station) Draw(now time.Time) *View {
+	view := s.look(now)
+	if view != nil {
+		view.Beyond = s.lookBeyond(now)
+	}
+	return view
+}
+
+// look is Draw without the bubble beyond.
+func (s *Station) look(now time.Time) *View {
+	s.arrive(now)
+	b := s.shown()
+	if b == nil || b.latest == nil {
+		return nil
+	}
+	team := b.seat(s.player).Team
+	s.view = View{Player: s.player, Team: team, Level: b.setting.level, World: &b.picture.world, Fraction: b.draw(now), Goal: s.goal(b, team)}
+	return &s.view
+}
+
+// lookBeyond returns the neighbouring bubble, if the station has its setting.
+func (s *Station) lookBeyond(now time.Time) *Beyond {
+	shown, other := s.shown(), s.near
+	if shown == s.near {
+		other = s.here
+	}
+	exit := s.journey.facing(shown, other)
+	if exit < 0 {
+		return nil
+	}
+	here, there := shown.setting.level, s.settings.peek(s.fireteam.Content, shown.setting.level.Exits[exit].To)
+	back := int(shown.setting.Exits[exit].Back) - 1
+	if there == nil || back < 0 || back >= len(there.level.Exits) {
+		return nil
+	}
+	offset := here.Places[here.Exits[exit].Place].Centre.Sub(there.level.Places[there.level.Exits[back].Place].Centre)
+	s.beyond = Beyond{Level: there.level, Offset: offset}
+	if other == nil || other.setting != there || other.latest == nil {
+		return &s.beyond
+	}
+
+	s.beyond.World, s.beyond.Fraction = &other.picture.glimpse, other.draw(now)
+	s.beyond.World.Reset(other.picture.world.Tick)
+	for object := range other.picture.world.All() {
+		_, seenHere := shown.picture.world.Avatar(object.Owner)
+		if object.Owner == 0 || !seenHere && (shown.setting.Public || s.isMember(object.Owner)) {
+			s.beyond.World.Add(object)
+		}
+	}
+	return &s.beyond
+}
+
+// goal is the mission's objective if the player can act on it, and otherwise the bubble's.
+func (s *Station) goal(b *bubble, team sensor.Team) Goal {
+	o, level := &s.briefing.objective, b.setting.level
+	if exit := int(b.setting.Ways[o.Bubble]) - 1; exit >= 0 && s.mayTake(b, exit) {
+		return Goal{Place: schema.Place(level.Exits[exit].Place + 1), Exit: true}
+	}
+	if o.Bubble != b.Bubble || o.Sensor == 0 {
+		o, team = &b.briefing.objective, sensor.Everyone
+	}
+	if o.Sensor == 0 || int(o.Place) > len(level.Places) {
 		return Goal{}
 	}
 	return Goal{Kind: o.Kind, Sensor: sensor.NewID(team, o.Sensor), Place: o.Place}

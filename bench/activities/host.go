@@ -98,7 +98,7 @@ func (h *host) begin(send sender, content string) error {
 	}
 	for player := h.leader; player < h.leader+fireteamSize; player++ {
 		key := mail.Player(player).Key
-		mission.Members = append(mission.Members, mail.Member{Player: player, Name: "Player " + key, Bubble: bubble, Session: mail.Session(key)})
+		mission.Members = append(mission.Members, mail.Member{Player: player, Name: "Player " + key, Bubble: bubble, Session: mail.Session(key), Character: &mail.Character{Serial: 1}})
 	}
 	if err := send(mail.Fireteam(h.activity.Key), h.activity, mission); err != nil {
 		return err

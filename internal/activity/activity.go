@@ -1,4 +1,5 @@
-// Package activity is the durable actor that runs a script over its sensors.
+// Package activity is the durable actor that runs a script over its sensors: a
+// fireteam's mission, or a public bubble's own activity.
 //
 // A run is a deterministic function of its game's files, a seed and its inputs.
 // The actor gathers inputs, wakes the run at most ten times a second, and
@@ -8,22 +9,19 @@
 package activity
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/mail"
-	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
 )
 
 const (
 	// WakeEvery is the least time between two wakes of a script.
 	WakeEvery = 100 * time.Millisecond
-
-	// maxPending is how many inputs may wait for a wake. Their senders repeat any that are dropped.
-	maxPending = 64
 
 	repeatAfter = time.Second
 )
@@ -37,7 +35,8 @@ type activity struct {
 	games *catalog.Catalog
 	history
 
-	// mission is the fireteam's latest word. Its Serial is zero until it has spoken.
+	// mission is the owner's latest word, and told the last answer. The mission's
+	// Serial is zero until the owner has spoken.
 	mission mail.Mission
 	told    mail.Progress
 
@@ -61,110 +60,12 @@ func (a *activity) Start(t *actor.Turn, journal [][]byte) error {
 	for _, stage := range a.run.stages {
 		stage.owesAll = true
 	}
-	t.Send(mail.Fireteam(a.begin.Fireteam), mail.Progress{Outcome: a.outcome(), Error: a.run.reason})
+	t.Send(a.begin.Owner, a.progress())
 	a.settle(t)
 	return nil
 }
 
-func (a *activity) Receive(t *actor.Turn, from actor.ID, message any) {
-	if m, ok := message.(mail.Mission); ok {
-		a.receiveMission(t, from, m)
-	}
-	if a.run == nil {
-		t.Stop()
-		return
-	}
-	switch m := message.(type) {
-	case mail.Hosting:
-		a.receiveHosting(m)
-	case *wire.Report:
-		a.receiveReport(m)
-	case mail.Granted:
-		if paid := (paidRecord{mail.PlayerOf(from.Key), m.Number}); a.outbox.paid(paid) {
-			t.Append(encode(&paid))
-		}
-	}
-	a.settle(t)
-}
-
 func (a *activity) Wake(t *actor.Turn) { a.settle(t) }
-
-func (a *activity) receiveMission(t *actor.Turn, fireteam actor.ID, m mail.Mission) {
-	if a.run == nil && !m.Over && !a.ended {
-		a.open(t, fireteam.Key, m)
-	}
-	if a.run == nil {
-		t.Send(fireteam, mail.Progress{Serial: m.Serial})
-		return
-	}
-	if m.Serial < a.mission.Serial {
-		return
-	}
-	for _, member := range m.Members {
-		if !slices.Contains(a.mission.Members, member) && a.run.woken {
-			t.Send(member.Session, a.run.briefing.message(m.Run, a.age(t)))
-		}
-	}
-	a.mission, a.told = m, mail.Progress{}
-	if !m.Over {
-		a.pending = slices.DeleteFunc(a.pending, func(in input) bool { return in.kind == rosterInput })
-		if roster := rosterOf(m); !a.run.has(roster) {
-			a.pending = slices.Insert(a.pending, 0, roster)
-		}
-	}
-}
-
-// open begins the journal. If the mission's files cannot be loaded, the panic
-// ends this activation alone, and the fireteam asks again.
-func (a *activity) open(t *actor.Turn, fireteam string, m mail.Mission) {
-	begin := beginRecord{
-		Format: journalFormat, Runtime: script.Version, Content: m.Content, Activity: m.Activity,
-		Fireteam: fireteam, Seed: t.Rand.Uint64(), Started: t.Now.UnixMilli(),
-	}
-	if err := a.start(a.games, begin); err != nil {
-		panic(err)
-	}
-	t.Append(encode(&begin))
-	t.Pin()
-}
-
-func (a *activity) receiveHosting(m mail.Hosting) {
-	if !slices.Contains(a.mission.Instances, wire.Location{Bubble: m.Bubble, Instance: m.Instance}) {
-		return
-	}
-	if stage := a.run.stageIn(m.Instance); stage != nil && stage.reign == m.Reign {
-		stage.owesAll = stage.owesAll || m.Held != stage.serial
-		return
-	}
-	a.queue(input{kind: hostInput, instance: m.Instance, reign: m.Reign, host: m.Host})
-}
-
-func (a *activity) receiveReport(m *wire.Report) {
-	if m.Instance == 0 {
-		return // it would pass for a journalled input, which is not checked
-	}
-	if stage := a.run.stageIn(m.Instance); stage != nil && stage.reign == m.Reign && m.Sequence <= stage.sequence {
-		stage.owesAck = true
-		return
-	}
-	a.queue(input{kind: reportInput, instance: m.Instance, reign: m.Reign, sequence: m.Sequence, senses: m.Senses})
-}
-
-// queue adds an input, in place of any that it makes out of date.
-func (a *activity) queue(in input) {
-	if stage := a.run.stageIn(in.instance); stage != nil && in.reign < stage.reign {
-		return
-	}
-	i := slices.IndexFunc(a.pending, func(old input) bool {
-		return old.kind == in.kind && old.instance == in.instance && old.reign == in.reign
-	})
-	switch {
-	case i < 0 && len(a.pending) < maxPending:
-		a.pending = append(a.pending, in)
-	case i >= 0 && in.sequence > a.pending[i].sequence:
-		a.pending[i] = in
-	}
-}
 
 func (a *activity) age(t *actor.Turn) time.Duration {
 	return max(time.Duration(t.Now.UnixMilli()-a.begin.Started)*time.Millisecond, a.run.now)
@@ -181,37 +82,58 @@ func (a *activity) settle(t *actor.Turn) {
 			t.Send(mail.Instance(stage.instance), auth)
 		}
 	}
-	a.outbox.send(t)
-
-	progress := mail.Progress{Serial: a.mission.Serial, Outcome: a.outcome(), Error: a.run.reason}
-	switch {
-	case a.mission.Over && !a.outbox.empty():
-		return
-	case a.mission.Over:
-		a.close(t)
-	default:
-		if at, wanted := a.nextWake(); wanted {
-			t.WakeAt(at)
-		}
+	a.outbox.send(t, a.gone)
+	if at, wanted := a.nextWake(); wanted {
+		t.WakeAt(at)
 	}
-	if progress != a.told && progress.Serial != 0 {
+
+	if a.mission.Over {
+		if !a.outbox.empty() {
+			return
+		}
+		a.close(t)
+	}
+	if progress := a.progress(); progress.Serial != 0 && !sameProgress(progress, a.told) {
 		a.told = progress
-		t.Send(mail.Fireteam(a.begin.Fireteam), progress)
+		t.Send(a.begin.Owner, progress)
 	}
 }
 
-// outcome is the run's, once every reward is in its player's inventory.
-func (a *activity) outcome() wire.Outcome {
-	if !a.outbox.empty() {
-		return wire.Running
+// gone reports whether a receiver of effects has parted from the activity.
+func (a *activity) gone(receiver actor.ID) bool {
+	return receiver.Kind != mail.PlayerKind || a.mission.Serial != 0 &&
+		!slices.ContainsFunc(a.mission.Members, func(m mail.Member) bool { return m.Player == mail.PlayerOf(receiver.Key) })
+}
+
+func (a *activity) progress() mail.Progress {
+	r := a.run
+	progress := mail.Progress{Serial: a.mission.Serial, Unlocked: r.unlocked, Rally: r.rally, Rallies: r.rallies}
+	if c := r.carried; c != nil {
+		progress.Unlocked, progress.Rally, progress.Rallies = c.Unlocked, c.Rally, c.Rallies
 	}
-	return a.run.outcome
+	// The outcome waits until every reward is in its player's inventory.
+	if a.outbox.empty() {
+		progress.Outcome, progress.Error = r.outcome, r.reason
+	}
+	if r.home != nil {
+		progress.Event = r.briefing.event(time.UnixMilli(a.begin.Started))
+	}
+	return progress
+}
+
+func sameProgress(a, b mail.Progress) bool {
+	return a.Serial == b.Serial && a.Outcome == b.Outcome && a.Rallies == b.Rallies && a.Event == b.Event && slices.Equal(a.Unlocked, b.Unlocked)
 }
 
 func (a *activity) nextWake() (at time.Time, wanted bool) {
 	earliest := a.woken.Add(WakeEvery)
 	if a.mission.Over {
-		return at, false
+		// The script has no more time, but the journal must still learn what has been applied.
+		return earliest, len(a.pending) > 0
+	}
+	if !a.run.woken {
+		// A script starts knowing its players, and their characters.
+		return earliest, a.mission.Serial != 0 && !slices.ContainsFunc(a.mission.Members, func(m mail.Member) bool { return m.Character == nil })
 	}
 	if len(a.pending) > 0 {
 		return earliest, true
@@ -230,9 +152,14 @@ func (a *activity) wake(t *actor.Turn) {
 	wasRunning, at := r.outcome == wire.Running, a.age(t)
 	record := wakeRecord{Elapsed: wire.MillisOf(at - r.now)}
 	record.Inputs = r.wake(at, a.pending)
-	record.Grants, record.Outcome, record.Hash = r.out.grants, r.outcome, r.hash()
+	record.Effects, record.Outcome, record.Hash = r.out.effects, r.outcome, r.hash()
 	t.Append(encode(&record))
-	a.outbox.add(r.out.grants)
+	a.account(&record)
+	for _, in := range record.Inputs {
+		if in.kind == flagsInput {
+			t.Send(in.peer, mail.Applied{Number: in.flags[len(in.flags)-1].Number})
+		}
+	}
 	clear(a.pending)
 	a.pending, a.woken = a.pending[:0], t.Now
 
@@ -243,19 +170,45 @@ func (a *activity) wake(t *actor.Turn) {
 		t.Send(mail.Logger, mail.Log{Activity: t.Self.Key, Line: r.reason, Fault: true})
 	}
 	if r.out.briefed {
-		briefing := r.briefing.message(a.mission.Run, at)
-		for _, member := range a.mission.Members {
-			t.Send(member.Session, briefing)
-		}
+		a.brief(t, a.mission.Members...)
+	}
+	if r.restart != nil {
+		a.startAfresh(t)
 	}
 }
 
-// close ends the activity for good. Its journal stays.
-func (a *activity) close(t *actor.Turn) {
-	t.Append(encode(&endRecord{}))
-	for _, player := range a.outbox.recipients() {
-		t.Send(mail.Player(player), mail.Settled{})
+func (a *activity) brief(t *actor.Turn, members ...mail.Member) {
+	briefing := a.run.briefing.message(a.age(t))
+	if briefing.Run = a.mission.Run; a.run.home != nil {
+		briefing.Instance = mail.InstanceOf(a.begin.Owner.Key)
 	}
+	for _, member := range members {
+		t.Send(member.Session, briefing)
+	}
+}
+
+// startAfresh replaces the journal with one record, from which the script begins again.
+func (a *activity) startAfresh(t *actor.Turn) {
+	begin := a.begin
+	begin.Seed, begin.Checkpoint = t.Rand.Uint64(), *a.run.restart
+	var err error
+	if begin.Carried, err = json.Marshal(a.run.carry(a.outbox.owed())); err == nil {
+		err = a.start(a.games, begin)
+	}
+	if err != nil {
+		panic(err) // ends this activation alone, with its journal as it was
+	}
+	t.Rewrite(encode(&begin))
+	a.queueMission()
+}
+
+// close ends the activity for good. A mission's journal stays, as a record of
+// it. A bubble's is cut down to its end, which is enough to answer late mail.
+func (a *activity) close(t *actor.Turn) {
+	if a.run.home != nil {
+		t.Erase()
+	}
+	t.Append(encode(&endRecord{}))
 	a.run.close()
 	t.Stop()
 }

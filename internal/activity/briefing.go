@@ -7,6 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
 )
@@ -26,14 +27,32 @@ type briefing struct {
 	cued      uint32
 }
 
-func (b *briefing) message(run uint32, age time.Duration) *wire.Briefing {
-	m := &wire.Briefing{Run: run, Age: wire.MillisOf(age), Objective: b.objective}
+func (b *briefing) message(age time.Duration) *wire.Briefing {
+	m := &wire.Briefing{Age: wire.MillisOf(age), Objective: b.objective}
 	for _, cue := range b.cues {
 		if age-cue.At.Duration() < cueLasts {
 			m.Cues = append(m.Cues, cue)
 		}
 	}
 	return m
+}
+
+// An event is nearly over with so little of its countdown left, or so much of its bar filled.
+const (
+	waningTime     = 20 * time.Second
+	waningProgress = wire.FullProgress * 3 / 4
+)
+
+// event describes the objective as a public event, for an activity that began at a time.
+func (b *briefing) event(began time.Time) mail.Event {
+	o := &b.objective
+	event := mail.Event{Running: o.Deadline != 0 || o.HasProgress}
+	if o.Progress >= waningProgress {
+		event.Waning = began
+	} else if o.Deadline != 0 {
+		event.Waning = began.Add(o.Deadline.Duration() - waningTime)
+	}
+	return event
 }
 
 func (r *run) setObjective(objective wire.Objective, progress *lua.LFunction) {
@@ -49,24 +68,24 @@ func (r *run) setObjective(objective wire.Objective, progress *lua.LFunction) {
 }
 
 // luaObjective is objective(text, target, {seconds=, progress=}). With no text it clears the objective.
-func luaObjective(vm *script.VM, L *lua.LState) int {
+func luaObjective(vm *script.VM, ls *lua.LState) int {
 	r := runOf(vm)
 	var o wire.Objective
-	if L.Get(1) != lua.LNil {
-		o.Text = checkText(vm, L, 1, "an objective", wire.MaxText)
+	if ls.Get(1) != lua.LNil {
+		o.Text = checkText(vm, ls, 1, "an objective", wire.MaxText)
 	}
 	optionsAt := 3
-	if L.Get(2).Type() == lua.LTTable && L.GetTop() == 2 {
+	if ls.Get(2).Type() == lua.LTTable && ls.GetTop() == 2 {
 		optionsAt = 2
 	} else {
-		aim(vm, L, &o, L.Get(2))
+		aim(vm, ls, &o, ls.Get(2))
 	}
 
-	option := options(L, optionsAt, "an objective", "seconds", "progress")
+	option := options(ls, optionsAt, "an objective", "seconds", "progress")
 	if value := option("seconds"); value != lua.LNil {
 		seconds, ok := value.(lua.LNumber)
 		if !ok || !(seconds >= 0) {
-			L.RaiseError("an objective's seconds must be a number from 0 up, not %s", shown(vm, L, value))
+			ls.RaiseError("an objective's seconds must be a number from 0 up, not %s", shown(vm, ls, value))
 		}
 		countdown := time.Duration(min(float64(seconds), longestCountdown.Seconds()) * float64(time.Second))
 		o.Deadline = max(wire.MillisOf(r.now+countdown), 1)
@@ -79,14 +98,14 @@ func luaObjective(vm *script.VM, L *lua.LState) int {
 	case lua.LNumber:
 		o.HasProgress, o.Progress = true, progressOf(value)
 	default:
-		L.RaiseError("an objective's progress must be a number from 0 to 1, or a function that returns one")
+		ls.RaiseError("an objective's progress must be a number from 0 to 1, or a function that returns one")
 	}
 	r.setObjective(o, progress)
 	return 0
 }
 
 // aim points an objective at a sensor, a bubble or nothing.
-func aim(vm *script.VM, L *lua.LState, o *wire.Objective, target lua.LValue) {
+func aim(vm *script.VM, ls *lua.LState, o *wire.Objective, target lua.LValue) {
 	if stage, ok := script.As[*stage](target); ok {
 		o.Bubble = stage.bubble.Name
 		return
@@ -94,7 +113,7 @@ func aim(vm *script.VM, L *lua.LState, o *wire.Objective, target lua.LValue) {
 	s, ok := script.As[*sensorState](target)
 	if !ok {
 		if target != lua.LNil {
-			L.RaiseError("an objective's target must be a sensor or a bubble, not %s", shown(vm, L, target))
+			ls.RaiseError("an objective's target must be a sensor or a bubble, not %s", shown(vm, ls, target))
 		}
 		return
 	}
@@ -125,13 +144,13 @@ func (r *run) measureProgress() error {
 	return err
 }
 
-func luaDialogue(vm *script.VM, L *lua.LState) int {
-	runOf(vm).cue(wire.Cue{Text: checkText(vm, L, 1, "a line of dialogue", wire.MaxText)})
+func luaDialogue(vm *script.VM, ls *lua.LState) int {
+	runOf(vm).cue(wire.Cue{Text: checkText(vm, ls, 1, "a line of dialogue", wire.MaxText)})
 	return 0
 }
 
-func luaEffect(vm *script.VM, L *lua.LState) int {
-	runOf(vm).cue(wire.Cue{Effect: true, Text: checkText(vm, L, 1, "an effect's name", wire.MaxName)})
+func luaEffect(vm *script.VM, ls *lua.LState) int {
+	runOf(vm).cue(wire.Cue{Effect: true, Text: checkText(vm, ls, 1, "an effect's name", wire.MaxName)})
 	return 0
 }
 

@@ -18,29 +18,30 @@ const (
 	leaveEvent
 	deathEvent
 	hostEvent
+	flagEvent
 	eventCount
 )
 
-var eventNames = [eventCount]string{"join", "leave", "death", "host"}
+var eventNames = [eventCount]string{"join", "leave", "death", "host", "flag"}
 
 // luaOn is on(event, handler).
-func luaOn(vm *script.VM, L *lua.LState) int {
-	name, handler := L.CheckString(1), L.CheckFunction(2)
+func luaOn(vm *script.VM, ls *lua.LState) int {
+	name, handler := ls.CheckString(1), ls.CheckFunction(2)
 	e := slices.Index(eventNames[:], name)
 	if e < 0 {
-		noSuch(L, "an activity", "event", name, eventNames[:])
+		noSuch(ls, "an activity", "event", name, eventNames[:])
 	}
 	handlers := &runOf(vm).handlers[e]
 	if len(*handlers) == MaxHandlers {
-		L.RaiseError("%q already has %d handlers, the most it may", name, MaxHandlers)
+		ls.RaiseError("%q already has %d handlers, the most it may", name, MaxHandlers)
 	}
 	vm.Keep(handler)
 	*handlers = append(*handlers, handler)
 	return 0
 }
 
-// raise starts a task for each handler of an event, with the player and any bubble that it is about.
-func (r *run) raise(e event, p *player, where *stage) {
+// announce starts a task for each handler of an event, with the player and any bubble that it is about.
+func (r *run) announce(e event, p *player, where *stage) {
 	if r.vm == nil || p == nil {
 		return
 	}

@@ -122,6 +122,9 @@ func (h *harness) restart() {
 func (h *harness) turn(call func(*actor.Turn)) {
 	t := &actor.Turn{Self: mail.Activity("run"), Now: h.now, Rand: h.random}
 	call(t)
+	if t.Effects.Truncate {
+		h.journal = nil
+	}
 	h.journal = append(h.journal, t.Effects.Records...)
 	if alarm := t.Effects.Alarm; !alarm.IsZero() && (h.alarm.IsZero() || alarm.Before(h.alarm)) {
 		h.alarm = alarm
@@ -143,9 +146,9 @@ func (h *harness) answer(e actor.Envelope) {
 		if m.Serial == 0 {
 			h.send(fireteam, h.mission)
 		}
-	case mail.Grants:
+	case mail.Effects:
 		if !h.deaf {
-			h.send(e.To, mail.Granted{Number: m.Grants[len(m.Grants)-1].Number})
+			h.send(e.To, mail.Applied{Number: m.Effects[len(m.Effects)-1].Number})
 		}
 	case *wire.Auth:
 		h.hosting.Held = m.Serial
@@ -181,14 +184,14 @@ func (h *harness) roster(players ...schema.Player) {
 	h.mission.Serial++
 	h.mission.Members = nil
 	for _, p := range players {
-		h.mission.Members = append(h.mission.Members, mail.Member{Player: p, Name: names[p], Bubble: keep.Bubble, Session: mail.Session(names[p])})
+		h.mission.Members = append(h.mission.Members, mail.Member{Player: p, Name: names[p], Bubble: keep.Bubble, Session: mail.Session(names[p]), Character: &mail.Character{Serial: 1}})
 	}
 	h.send(fireteam, h.mission)
 }
 
 func (h *harness) end() {
 	h.mission.Serial++
-	h.mission.Over = true
+	h.mission.Over, h.mission.Members = true, nil
 	h.send(fireteam, h.mission)
 }
 

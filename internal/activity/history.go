@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/orrery/orrery/internal/catalog"
@@ -24,12 +25,34 @@ func (h *history) start(games *catalog.Catalog, begin beginRecord) error {
 	if err != nil {
 		return err
 	}
-	spec := edition.Activities[begin.Activity]
-	if spec == nil {
-		return fmt.Errorf("its edition of the game has no activity %q", begin.Activity)
+	var r *run
+	if spec := edition.Activities[begin.Activity]; spec != nil {
+		r = newRun(edition, spec.Script, nil)
+	} else if home := edition.Bubbles[begin.Bubble]; home != nil {
+		r = newRun(edition, home.Script, home)
+	} else {
+		return fmt.Errorf("its edition of the game has no activity or bubble %q", begin.Activity+begin.Bubble)
 	}
-	h.begin, h.run = begin, newRun(edition, spec, begin.Seed)
+	r.mission, r.seed, r.checkpoint = begin.Activity, begin.Seed, begin.Checkpoint
+	*h = history{begin: begin, run: r}
+	if len(begin.Carried) > 0 {
+		if err := json.Unmarshal(begin.Carried, &r.carried); err != nil {
+			return err
+		}
+		r.now = r.carried.Age
+		h.outbox.add(r.carried.Owed)
+	}
 	return nil
+}
+
+// account brings the outbox up to date with a wake.
+func (h *history) account(wake *wakeRecord) {
+	for i := range wake.Inputs {
+		if in := &wake.Inputs[i]; in.kind == appliedInput {
+			h.outbox.applied(in.peer, in.sequence)
+		}
+	}
+	h.outbox.add(wake.Effects)
 }
 
 // replay rebuilds the history. It skips a journal that has ended, unless there
@@ -52,10 +75,6 @@ func (h *history) replay(games *catalog.Catalog, journal [][]byte, observe func(
 			if err = decode(data, &h.begin); err == nil {
 				err = h.start(games, h.begin)
 			}
-		case len(data) > 0 && data[0] == paidTag:
-			var paid paidRecord
-			err = decode(data, &paid)
-			h.outbox.paid(paid)
 		case len(data) > 0 && data[0] == faultTag:
 			var fault faultRecord
 			err = decode(data, &fault)
@@ -75,13 +94,13 @@ func (h *history) replay(games *catalog.Catalog, journal [][]byte, observe func(
 
 func (h *history) rewake(wake *wakeRecord, index int, observe func(*run)) {
 	r := h.run
-	h.outbox.add(wake.Grants)
+	h.account(wake)
 	if !r.untrusted {
 		r.wake(r.now+wake.Elapsed.Duration(), wake.Inputs)
 		if r.hash() != wake.Hash {
 			h.diverged = true
 			r.distrust(fmt.Sprintf("%s: replaying the journal gave a different result at record %d, %.1f s in (written by Lua runtime %d, replayed by %d)",
-				r.spec.Script, index+1, r.now.Seconds(), h.begin.Runtime, script.Version))
+				r.script, index+1, r.now.Seconds(), h.begin.Runtime, script.Version))
 		} else if observe != nil {
 			observe(r)
 		}

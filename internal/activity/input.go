@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -12,9 +13,12 @@ import (
 type inputKind uint8
 
 const (
-	rosterInput inputKind = iota + 1 // who is in the fireteam, and where
-	hostInput                        // a new reign in one of its instances
-	reportInput                      // sense state from that reign's host
+	rosterInput    inputKind = iota + 1 // who is in the fireteam, and where
+	hostInput                           // a new reign in one of its instances
+	reportInput                         // sense state from that reign's host
+	characterInput                      // a player's character
+	appliedInput                        // how far a receiver has got with the run's effects
+	flagsInput                          // flags that another activity has raised
 )
 
 // input is one thing that a run learns from outside.
@@ -32,18 +36,24 @@ type input struct {
 	host     schema.Player
 	sequence uint32
 	senses   []wire.Sense
+
+	// peer is the other actor, for the last three kinds.
+	peer      actor.ID
+	character *mail.Character
+	refused   []uint32
+	flags     []mail.Effect
 }
 
 type member struct {
-	id     schema.Player
-	name   string
-	bubble string
+	id                schema.Player
+	name, bubble      string
+	activity, mission string
 }
 
 func rosterOf(m mail.Mission) input {
 	in := input{kind: rosterInput, instances: m.Instances}
 	for _, m := range m.Members {
-		in.members = append(in.members, member{m.Player, m.Name, m.Bubble})
+		in.members = append(in.members, member{m.Player, m.Name, m.Bubble, m.Activity, m.Mission})
 	}
 	return in
 }
@@ -56,6 +66,8 @@ func (in *input) stream(s *wire.Stream) {
 			wire.Uint(s, &m.id)
 			s.String(&m.name, wire.MaxName)
 			s.String(&m.bubble, wire.MaxName)
+			s.String(&m.activity, wire.MaxName)
+			s.String(&m.mission, wire.MaxName)
 		})
 		wire.List(s, &in.instances, 2*wire.MaxSeats, (*wire.Location).Stream)
 	case hostInput:
@@ -66,6 +78,22 @@ func (in *input) stream(s *wire.Stream) {
 		wire.Uint(s, &in.stage)
 		wire.Uint(s, &in.sequence)
 		wire.List(s, &in.senses, wire.MaxSensors, (*wire.Sense).Stream)
+	case characterInput:
+		streamAddress(s, &in.peer)
+		if in.character == nil {
+			in.character = new(mail.Character)
+		}
+		wire.Uint(s, &in.character.Number)
+		wire.Uint(s, &in.character.Serial)
+		wire.Items(s, &in.character.Items)
+		wire.Items(s, &in.character.Progress)
+	case appliedInput:
+		streamAddress(s, &in.peer)
+		wire.Uint(s, &in.sequence)
+		wire.List(s, &in.refused, effectsPerMessage, func(number *uint32, s *wire.Stream) { wire.Uint(s, number) })
+	case flagsInput:
+		streamAddress(s, &in.peer)
+		wire.List(s, &in.flags, effectsPerMessage, streamEffect)
 	default:
 		s.Fail(fmt.Errorf("there is no input of kind %d", in.kind))
 	}
@@ -101,10 +129,21 @@ func (r *run) admit(in *input) bool {
 
 // accept changes the run's state by one input.
 func (r *run) accept(in *input) {
-	if in.kind == rosterInput {
+	switch in.kind {
+	case rosterInput:
 		r.setRoster(in.members, in.instances)
-		return
+	case characterInput:
+		r.setCharacter(mail.PlayerOf(in.peer.Key), in.character)
+	case appliedInput:
+		r.answerSpends(in)
+	case flagsInput:
+		r.receiveFlags(in.peer, in.flags)
+	default:
+		r.acceptFromHost(in)
 	}
+}
+
+func (r *run) acceptFromHost(in *input) {
 	if int(in.stage) >= len(r.stages) {
 		return // only a replay that has gone wrong, which its hash will show
 	}

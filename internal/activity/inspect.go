@@ -52,10 +52,11 @@ func Replay(games *catalog.Catalog, journal [][]byte) (*State, error) {
 	return state, nil
 }
 
-// Declare runs only the top of an activity's script, and returns the sensors
-// that it declares. A mistake in the script is a *script.Error.
-func Declare(edition *catalog.Edition, spec *content.Activity) ([]Sensor, error) {
-	r := newRun(edition, spec, 0)
+// Declare runs only the top of a script, and returns the sensors that it
+// declares. It is a mission's, or that of the public bubble home. A mistake in
+// the script is a *script.Error.
+func Declare(edition *catalog.Edition, file string, home *content.Bubble) ([]Sensor, error) {
+	r := newRun(edition, file, home)
 	defer r.close()
 	err := r.load()
 	return r.state().Sensors, err

@@ -3,10 +3,12 @@ package activity
 import (
 	"errors"
 	"fmt"
+	"math"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
-	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/level"
 )
 
 // journalFormat is the version of the records in this file.
@@ -21,7 +23,6 @@ type record interface {
 const (
 	beginTag byte = iota + 1
 	wakeTag
-	paidTag
 	faultTag
 	endTag
 )
@@ -44,11 +45,20 @@ func decode(data []byte, r record) error {
 
 // beginRecord is the first in a journal: all that a run depends on but its inputs.
 type beginRecord struct {
-	Format, Runtime   uint32
-	Content, Activity string
-	Fireteam          string
-	Seed              uint64
-	Started           int64 // Unix milliseconds
+	Format, Runtime uint32
+	Content         string
+
+	// A mission has an Activity, and a public bubble's own activity a Bubble.
+	Activity, Bubble string
+	Owner            actor.ID
+
+	Seed    uint64
+	Started int64 // Unix milliseconds
+
+	// Checkpoint is what main is given. Carried is JSON, of a [carry], if the
+	// script has started afresh and this journal replaces an earlier one.
+	Checkpoint mail.Checkpoint
+	Carried    []byte
 }
 
 func (*beginRecord) tag() byte { return beginTag }
@@ -61,17 +71,31 @@ func (r *beginRecord) stream(s *wire.Stream) {
 	wire.Uint(s, &r.Runtime)
 	s.String(&r.Content, wire.MaxName)
 	s.String(&r.Activity, wire.MaxName)
-	s.String(&r.Fireteam, wire.MaxName)
+	s.String(&r.Bubble, wire.MaxName)
+	streamAddress(s, &r.Owner)
 	wire.Uint(s, &r.Seed)
 	wire.Int(s, &r.Started)
+	streamCheckpoint(s, &r.Checkpoint)
+	s.Bytes(&r.Carried, math.MaxInt32)
 }
 
-// wakeRecord is one wake. Its grants and outcome are stored although replay
+func streamAddress(s *wire.Stream, id *actor.ID) {
+	s.String(&id.Kind, wire.MaxName)
+	s.String(&id.Key, wire.MaxName)
+}
+
+func streamCheckpoint(s *wire.Stream, c *mail.Checkpoint) {
+	s.String(&c.State, MaxValue)
+	s.String(&c.Bubble, wire.MaxName)
+	s.String(&c.Place, level.MaxName)
+}
+
+// wakeRecord is one wake. Its effects and outcome are stored although replay
 // would give them again, so that they hold even if the replay goes wrong.
 type wakeRecord struct {
 	Elapsed wire.Millis // since the last wake
 	Inputs  []input
-	Grants  []grant
+	Effects []effect
 	Outcome wire.Outcome
 	Hash    uint32 // of everything that the wake put out
 }
@@ -80,36 +104,38 @@ func (*wakeRecord) tag() byte { return wakeTag }
 
 func (r *wakeRecord) stream(s *wire.Stream) {
 	wire.Uint(s, &r.Elapsed)
-	wire.List(s, &r.Inputs, maxPending+1, (*input).stream)
-	wire.List(s, &r.Grants, MaxGrants, (*grant).stream)
+	wire.List(s, &r.Inputs, 2*maxPending, (*input).stream)
+	wire.List(s, &r.Effects, MaxEffects+wire.MaxSeats, (*effect).stream)
 	wire.Uint(s, &r.Outcome)
 	wire.Uint(s, &r.Hash)
 }
 
-// grant is a reward and who it is for.
-type grant struct {
-	Player schema.Player
-	mail.Grant
+// effect is something that a run does outside itself, and to whom.
+type effect struct {
+	To actor.ID
+	mail.Effect
 }
 
-func (g *grant) stream(s *wire.Stream) {
-	wire.Uint(s, &g.Player)
-	wire.Uint(s, &g.Number)
-	s.String(&g.Item, wire.MaxName)
-	wire.Int(s, &g.Count)
+func (e *effect) stream(s *wire.Stream) {
+	streamAddress(s, &e.To)
+	streamEffect(&e.Effect, s)
 }
 
-// paidRecord says that a player has every grant up to Number.
-type paidRecord struct {
-	Player schema.Player
-	Number uint32
-}
-
-func (*paidRecord) tag() byte { return paidTag }
-
-func (r *paidRecord) stream(s *wire.Stream) {
-	wire.Uint(s, &r.Player)
-	wire.Uint(s, &r.Number)
+func streamEffect(e *mail.Effect, s *wire.Stream) {
+	wire.Uint(s, &e.Number)
+	wire.Uint(s, &e.Kind)
+	wire.Uint(s, &e.Character)
+	s.String(&e.Name, wire.MaxName)
+	switch e.Kind {
+	case mail.Save:
+		streamCheckpoint(s, &e.Checkpoint)
+	case mail.Raise:
+		s.String(&e.Value, MaxValue)
+	default:
+		wire.Int(s, &e.Count)
+		s.String(&e.Key, wire.MaxName)
+		wire.Uint(s, &e.Every)
+	}
 }
 
 // faultRecord says that a replay once differed from the journal, and the run ended there.
@@ -118,7 +144,7 @@ type faultRecord struct{ Reason string }
 func (*faultRecord) tag() byte               { return faultTag }
 func (r *faultRecord) stream(s *wire.Stream) { s.String(&r.Reason, wire.MaxError) }
 
-// endRecord is the last in a journal: nothing is owed, and the fireteam has moved on.
+// endRecord is the last in a journal: nothing is owed, and the owner has moved on.
 type endRecord struct{}
 
 func (*endRecord) tag() byte           { return endTag }

@@ -54,8 +54,8 @@ func newKind(declared *schema.Sensor) *kind {
 		for i := range table.Fields {
 			m := sensorMember{field: &table.Fields[i], sensed: table == k.Sense}
 			if m.field.List {
-				m.method = script.Func(func(vm *script.VM, L *lua.LState) int {
-					L.Push(runOf(vm).readList(L, k.self(L), m))
+				m.method = script.Func(func(vm *script.VM, ls *lua.LState) int {
+					ls.Push(runOf(vm).readList(ls, k.self(ls), m))
 					return 1
 				})
 			}
@@ -64,8 +64,8 @@ func newKind(declared *schema.Sensor) *kind {
 	}
 	for i := range k.Commands {
 		command := &k.Commands[i]
-		k.members[command.Name] = sensorMember{method: script.Func(func(vm *script.VM, L *lua.LState) int {
-			runOf(vm).command(L, k.self(L), command)
+		k.members[command.Name] = sensorMember{method: script.Func(func(vm *script.VM, ls *lua.LState) int {
+			runOf(vm).command(ls, k.self(ls), command)
 			return 0
 		})}
 	}
@@ -73,10 +73,10 @@ func newKind(declared *schema.Sensor) *kind {
 }
 
 // self returns the sensor that a method of this kind was called on.
-func (k *kind) self(L *lua.LState) *sensorState {
-	s := script.Self[*sensorState](L, 1)
+func (k *kind) self(ls *lua.LState) *sensorState {
+	s := script.Self[*sensorState](ls, 1)
 	if s.kind != k {
-		L.RaiseError("this is a method of a %s, and was called on a %s", k.Name, s.kind.Name)
+		ls.RaiseError("this is a method of a %s, and was called on a %s", k.Name, s.kind.Name)
 	}
 	return s
 }

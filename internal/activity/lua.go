@@ -17,18 +17,24 @@ import (
 var (
 	globals                                          script.Globals
 	bubbleClass, sensorClass, teamClass, playerClass *script.Class
-	teamMethods                                      map[string]lua.LValue
+	teamMethods, playerMethods, bubbleMethods        map[string]lua.LValue
 )
 
 func init() {
 	globals = script.Globals{
-		"bubble":    script.Func(luaBubble),
-		"objective": script.Func(luaObjective),
-		"dialogue":  script.Func(luaDialogue),
-		"effect":    script.Func(luaEffect),
-		"reward":    script.Func(luaReward),
-		"on":        script.Func(luaOn),
-		"fail":      script.Func(luaFail),
+		"bubble":     script.Func(luaBubble),
+		"objective":  script.Func(luaObjective),
+		"dialogue":   script.Func(luaDialogue),
+		"effect":     script.Func(luaEffect),
+		"reward":     script.Func(luaReward),
+		"spend":      script.Func(luaSpend),
+		"advance":    script.Func(luaAdvance),
+		"checkpoint": script.Func(luaCheckpoint),
+		"restart":    script.Func(luaRestart),
+		"raise":      script.Func(luaRaise),
+		"raised":     script.Func(luaRaised),
+		"on":         script.Func(luaOn),
+		"fail":       script.Func(luaFail),
 	}
 	teamMethods = map[string]lua.LValue{
 		"list":       script.Func(luaTeamList),
@@ -36,6 +42,8 @@ func init() {
 		"wipe":       script.Func(luaTeamWipe),
 		"respawn":    script.Func(luaTeamRespawn),
 	}
+	playerMethods = map[string]lua.LValue{"count": script.Func(luaCount), "progress": script.Func(luaProgress)}
+	bubbleMethods = map[string]lua.LValue{"unlock": script.Func(luaUnlock), "lock": script.Func(luaLock)}
 	bubbleClass = script.NewClass("bubble", script.Class{Index: indexBubble, String: func(self any) string { return self.(*stage).bubble.Name }})
 	sensorClass = script.NewClass("sensor", script.Class{Index: indexSensor, String: func(self any) string { return self.(*sensorState).String() }})
 	teamClass = script.NewClass("team", script.Class{Index: indexTeam})
@@ -49,62 +57,69 @@ func init() {
 // Globals returns the names that an activity's script has, besides those of the sandbox.
 func Globals() []string { return append(slices.Sorted(maps.Keys(globals)), "team") }
 
-func luaFail(vm *script.VM, L *lua.LState) int {
+func luaFail(vm *script.VM, ls *lua.LState) int {
 	reason := "the mission failed"
-	if L.Get(1) != lua.LNil {
-		reason = vm.ToString(L, L.Get(1))
+	if ls.Get(1) != lua.LNil {
+		reason = vm.ToString(ls, ls.Get(1))
 	}
 	vm.Stop(failure(reason))
 	return 0
 }
 
+// missionOnly raises an error in a bubble's own script.
+func (r *run) missionOnly(ls *lua.LState, call string) {
+	if r.home != nil {
+		ls.RaiseError("%s is for missions: a bubble's script shares its players with theirs", call)
+	}
+}
+
 // noSuch raises the error for a name that something lacks.
-func noSuch(L *lua.LState, owner, what, name string, names []string) lua.LValue {
+func noSuch(ls *lua.LState, owner, what, name string, names []string) lua.LValue {
 	hint := suggest.Hint(name, names)
 	if hint == "" && len(names) > 0 && len(names) <= 12 {
 		hint = " (it has " + strings.Join(names, ", ") + ")"
 	}
-	L.RaiseError("%s has no %s %q%s", owner, what, wire.Clip(name, wire.MaxName), hint)
+	ls.RaiseError("%s has no %s %q%s", owner, what, wire.Clip(name, wire.MaxName), hint)
 	return nil
 }
 
 // shown returns a value for an error's message.
-func shown(vm *script.VM, L *lua.LState, value lua.LValue) string {
+func shown(vm *script.VM, ls *lua.LState, value lua.LValue) string {
 	if text, ok := value.(lua.LString); ok {
 		return fmt.Sprintf("the string %.40q", string(text))
 	}
-	return fmt.Sprintf("%.40s", vm.ToString(L, value))
+	return fmt.Sprintf("%.40s", vm.ToString(ls, value))
 }
 
 // options returns argument n, a table that may be absent, after checking its keys.
-func options(L *lua.LState, n int, owner string, names ...string) func(name string) lua.LValue {
-	if L.Get(n) == lua.LNil {
+func options(ls *lua.LState, n int, owner string, names ...string) func(name string) lua.LValue {
+	if ls.Get(n) == lua.LNil {
 		return func(string) lua.LValue { return lua.LNil }
 	}
-	table, ok := L.Get(n).(*lua.LTable)
+	table, ok := ls.Get(n).(*lua.LTable)
 	if !ok {
-		L.RaiseError("the options of %s must be a table, not a %s", owner, L.Get(n).Type())
+		ls.RaiseError("the options of %s must be a table, not a %s", owner, ls.Get(n).Type())
 	}
 	for key, _ := table.Next(lua.LNil); key != lua.LNil; key, _ = table.Next(key) {
 		name, ok := key.(lua.LString)
 		if !ok {
-			L.RaiseError("the options of %s must have names, as in {name = value}", owner)
+			ls.RaiseError("the options of %s must have names, as in {name = value}", owner)
 		}
 		if !slices.Contains(names, string(name)) {
-			noSuch(L, owner, "option", string(name), names)
+			noSuch(ls, owner, "option", string(name), names)
 		}
 	}
 	return table.RawGetString
 }
 
 // checkText returns argument n as text of a bounded length.
-func checkText(vm *script.VM, L *lua.LState, n int, what string, limit int) string {
-	text := vm.CheckString(L, n)
+func checkText(vm *script.VM, ls *lua.LState, n int, what string, limit int) string {
+	text := vm.CheckString(ls, n)
 	if len(text) > limit {
-		L.RaiseError("%s is %d bytes long, and may be at most %d", what, len(text), limit)
+		ls.RaiseError("%s is %d bytes long, and may be at most %d", what, len(text), limit)
 	}
 	if wire.Clip(text, limit) != text {
-		L.RaiseError("%s is not valid UTF-8: save the script as UTF-8", what)
+		ls.RaiseError("%s is not valid UTF-8: save the script as UTF-8", what)
 	}
 	return text
 }

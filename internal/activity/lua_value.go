@@ -42,8 +42,8 @@ const maxGiven = 8
 
 // fraction is a number from the script, and how its field holds it.
 type fraction struct {
-	number float64
-	held   int64
+	Number float64
+	Held   int64
 }
 
 // exact returns a fixed-point value as a Lua number. If it is how one of the
@@ -51,58 +51,58 @@ type fraction struct {
 // of 0.6 reads 0.6, so that comparing with 0.6 works.
 func (s *sensorState) exact(v int64) float64 {
 	for _, given := range slices.Backward(s.given) {
-		if given.held == v {
-			return given.number
+		if given.Held == v {
+			return given.Number
 		}
 	}
 	return fixed.Num(v).Float()
 }
 
 // write sets a field of a record from a Lua value, or raises an error.
-func (r *run) write(L *lua.LState, s *sensorState, field *schema.Field, record []byte, value lua.LValue) {
+func (r *run) write(ls *lua.LState, s *sensorState, field *schema.Field, record []byte, value lua.LValue) {
 	var err error
 	switch text, isText := value.(lua.LString); {
 	case field.List:
 		var items []int64
-		for _, item := range checkList(L, value, field.Name, field.Cap) {
-			items = append(items, r.convert(L, s, field, item))
+		for _, item := range checkList(ls, value, field.Name, field.Cap) {
+			items = append(items, r.convert(ls, s, field, item))
 		}
 		err = field.SetList(record, items)
 	case field.Type != schema.Text:
-		field.Set(record, r.convert(L, s, field, value))
+		field.Set(record, r.convert(ls, s, field, value))
 	case isText:
 		err = field.SetText(record, string(text))
 	default:
-		r.expected(L, s, field, "a string", value)
+		r.expected(ls, s, field, "a string", value)
 	}
 	if err != nil {
-		L.RaiseError("%s: %v", s.kind.Name, err)
+		ls.RaiseError("%s: %v", s.kind.Name, err)
 	}
 }
 
-func checkList(L *lua.LState, value lua.LValue, name string, limit int) (items []lua.LValue) {
+func checkList(ls *lua.LState, value lua.LValue, name string, limit int) (items []lua.LValue) {
 	table, ok := value.(*lua.LTable)
 	if !ok {
-		L.RaiseError("%s must be a list, not a %s", name, value.Type())
+		ls.RaiseError("%s must be a list, not a %s", name, value.Type())
 	}
 	for item := table.RawGetInt(1); item != lua.LNil; item = table.RawGetInt(len(items) + 1) {
 		if len(items) == limit {
-			L.RaiseError("%s may hold at most %d", name, limit)
+			ls.RaiseError("%s may hold at most %d", name, limit)
 		}
 		items = append(items, item)
 	}
 	if key, _ := table.Next(lua.LNil); len(items) == 0 && key != lua.LNil {
-		L.RaiseError("%s must be a list, as in {a, b}, with no keys or gaps", name)
+		ls.RaiseError("%s must be a list, as in {a, b}, with no keys or gaps", name)
 	}
 	return items
 }
 
 // convert returns a Lua value as a field holds it.
-func (r *run) convert(L *lua.LState, s *sensorState, field *schema.Field, value lua.LValue) int64 {
+func (r *run) convert(ls *lua.LState, s *sensorState, field *schema.Field, value lua.LValue) int64 {
 	switch field.Type {
 	case schema.Bool:
 		if value.Type() != lua.LTBool {
-			r.expected(L, s, field, "true or false", value)
+			r.expected(ls, s, field, "true or false", value)
 		}
 		if value == lua.LTrue {
 			return 1
@@ -111,27 +111,27 @@ func (r *run) convert(L *lua.LState, s *sensorState, field *schema.Field, value 
 	case schema.PlayerType:
 		p, ok := script.As[*player](value)
 		if !ok {
-			r.expected(L, s, field, "a player", value)
+			r.expected(ls, s, field, "a player", value)
 		}
 		return int64(p.id)
 	case schema.PlaceType:
-		return int64(s.stage.checkPlace(r.vm, L, value))
+		return int64(s.stage.checkPlace(r.vm, ls, value))
 	case schema.EnumType:
-		name := r.vm.ToString(L, value)
+		name := r.vm.ToString(ls, value)
 		index := slices.Index(field.Enum.Values, name)
 		if index < 0 {
-			noSuch(L, field.Enum.Name, "value", name, field.Enum.Values)
+			noSuch(ls, field.Enum.Name, "value", name, field.Enum.Values)
 		}
 		return int64(index)
 	}
-	return r.convertNumber(L, s, field, value)
+	return r.convertNumber(ls, s, field, value)
 }
 
-func (r *run) convertNumber(L *lua.LState, s *sensorState, field *schema.Field, value lua.LValue) int64 {
+func (r *run) convertNumber(ls *lua.LState, s *sensorState, field *schema.Field, value lua.LValue) int64 {
 	number, ok := value.(lua.LNumber)
 	n := float64(number)
 	if !ok || math.IsNaN(n) || math.IsInf(n, 0) {
-		r.expected(L, s, field, "a number", value)
+		r.expected(ls, s, field, "a number", value)
 	}
 	low, high := float64(field.Min), float64(field.Max)
 	switch field.Type {
@@ -141,11 +141,11 @@ func (r *run) convertNumber(L *lua.LState, s *sensorState, field *schema.Field, 
 		low, high = fixed.Num(field.Min).Float(), fixed.Num(field.Max).Float()
 	default:
 		if n != math.Trunc(n) {
-			r.expected(L, s, field, "a whole number", value)
+			r.expected(ls, s, field, "a whole number", value)
 		}
 	}
 	if n < low || n > high {
-		r.expected(L, s, field, "from "+r.vm.ToString(L, lua.LNumber(low))+" to "+r.vm.ToString(L, lua.LNumber(high)), value)
+		r.expected(ls, s, field, "from "+r.vm.ToString(ls, lua.LNumber(low))+" to "+r.vm.ToString(ls, lua.LNumber(high)), value)
 	}
 	if field.Type != schema.Fixed {
 		return int64(n)
@@ -155,6 +155,6 @@ func (r *run) convertNumber(L *lua.LState, s *sensorState, field *schema.Field, 
 	return held
 }
 
-func (r *run) expected(L *lua.LState, s *sensorState, field *schema.Field, want string, got lua.LValue) {
-	L.RaiseError("a %s's %s must be %s, not %s", s.kind.Name, field.Name, want, shown(r.vm, L, got))
+func (r *run) expected(ls *lua.LState, s *sensorState, field *schema.Field, want string, got lua.LValue) {
+	ls.RaiseError("a %s's %s must be %s, not %s", s.kind.Name, field.Name, want, shown(r.vm, ls, got))
 }

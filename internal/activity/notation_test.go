@@ -92,10 +92,10 @@ func (h *harness) describe(s sent) string {
 		}
 		reason, _, _ := strings.Cut(m.Error, "\n")
 		return strings.TrimSpace(fmt.Sprintf("outcome: %s %s", m.Outcome, reason))
-	case mail.Grants:
+	case mail.Effects:
 		text := "to " + names[mail.PlayerOf(s.To.Key)] + ":"
-		for _, g := range m.Grants {
-			text += fmt.Sprintf(" #%d %d %s", g.Number, g.Count, g.Item)
+		for _, g := range m.Effects {
+			text += fmt.Sprintf(" #%d %d %s", g.Number, g.Count, g.Name)
 		}
 		return text
 	case mail.Settled:

@@ -6,71 +6,80 @@ import (
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
-	"github.com/orrery/orrery/schema"
 )
 
-// grantsPerMessage is the most grants sent to a player at once.
-const grantsPerMessage = 256
+// effectsPerMessage is the most effects sent to one receiver at once.
+const effectsPerMessage = 256
 
-// outbox holds the grants that are in the journal, and not yet known to be in
-// an inventory.
+// outbox holds the effects that are in the journal, and not yet known to be
+// committed by their receivers.
 type outbox struct{ accounts []*account }
 
 type account struct {
-	player schema.Player
-	owed   []mail.Grant
-	due    time.Time // when to send next
+	to   actor.ID
+	owed []mail.Effect
+	due  time.Time // when to send next
 }
 
-func (o *outbox) account(player schema.Player) *account {
-	if i := slices.IndexFunc(o.accounts, func(a *account) bool { return a.player == player }); i >= 0 {
+func (o *outbox) account(to actor.ID) *account {
+	if i := slices.IndexFunc(o.accounts, func(a *account) bool { return a.to == to }); i >= 0 {
 		return o.accounts[i]
 	}
 	return nil
 }
 
-func (o *outbox) add(grants []grant) {
-	for _, g := range grants {
-		a := o.account(g.Player)
+func (o *outbox) add(effects []effect) {
+	for _, e := range effects {
+		a := o.account(e.To)
 		if a == nil {
-			a = &account{player: g.Player}
+			a = &account{to: e.To}
 			o.accounts = append(o.accounts, a)
 		}
-		a.owed = append(a.owed, g.Grant)
+		a.owed = append(a.owed, e.Effect)
 	}
 }
 
-// paid drops what a player has, and reports whether that was anything.
-func (o *outbox) paid(p paidRecord) bool {
-	a := o.account(p.Player)
-	if a == nil || len(a.owed) == 0 || a.owed[0].Number > p.Number {
-		return false
-	}
-	a.owed = slices.DeleteFunc(a.owed, func(g mail.Grant) bool { return g.Number <= p.Number })
-	a.due = time.Time{}
-	return true
+// owes reports whether word that a receiver has got so far would be news.
+func (o *outbox) owes(to actor.ID, number uint32) bool {
+	a := o.account(to)
+	return a != nil && len(a.owed) > 0 && a.owed[0].Number <= number
 }
 
-func (o *outbox) send(t *actor.Turn) {
-	for _, a := range o.accounts {
+func (o *outbox) applied(to actor.ID, number uint32) {
+	if a := o.account(to); a != nil {
+		a.owed = slices.DeleteFunc(a.owed, func(e mail.Effect) bool { return e.Number <= number })
+		a.due = time.Time{}
+	}
+}
+
+// send sends what is due, and closes the accounts of those who are owed nothing and have gone.
+func (o *outbox) send(t *actor.Turn, gone func(actor.ID) bool) {
+	o.accounts = slices.DeleteFunc(o.accounts, func(a *account) bool {
 		if len(a.owed) == 0 {
-			continue
+			closed := gone(a.to)
+			if closed && a.to.Kind == mail.PlayerKind {
+				t.Send(a.to, mail.Settled{})
+			}
+			return closed
 		}
 		if !t.Now.Before(a.due) {
 			a.due = t.Now.Add(repeatAfter)
-			t.Send(mail.Player(a.player), mail.Grants{Grants: slices.Clone(a.owed[:min(len(a.owed), grantsPerMessage)])})
+			t.Send(a.to, mail.Effects{Effects: slices.Clone(a.owed[:min(len(a.owed), effectsPerMessage)])})
 		}
 		t.WakeAt(a.due)
-	}
+		return false
+	})
 }
 
 func (o *outbox) empty() bool {
 	return !slices.ContainsFunc(o.accounts, func(a *account) bool { return len(a.owed) > 0 })
 }
 
-func (o *outbox) recipients() (players []schema.Player) {
+func (o *outbox) owed() (effects []effect) {
 	for _, a := range o.accounts {
-		players = append(players, a.player)
+		for _, e := range a.owed {
+			effects = append(effects, effect{a.to, e})
+		}
 	}
-	return players
+	return effects
 }

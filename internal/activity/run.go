@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -10,24 +11,41 @@ import (
 
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
 
-// MaxLogLines is how many printed lines one wake keeps.
-const MaxLogLines = 200
+const (
+	// MaxLogLines is how many printed lines one wake keeps.
+	MaxLogLines = 200
+
+	// MaxWakes is how often a script may wake without starting afresh: over a
+	// day at the full rate. It bounds the journal, and so the time to recover.
+	MaxWakes = 1_000_000
+)
 
 // run is a script and its sensors: the deterministic part of an activity.
 // Nothing reaches it but through wake.
 type run struct {
 	edition *catalog.Edition
-	spec    *content.Activity
 	kinds   *kinds
+	script  string
 	seed    uint64
+
+	// A run is a mission, with a name, or the own activity of its home bubble.
+	mission string
+	home    *content.Bubble
+
+	// What the script starts from, and what it has asked to start afresh from.
+	checkpoint mail.Checkpoint
+	carried    *carry
+	restart    *mail.Checkpoint
 
 	vm        *script.VM // nil before the first wake, and after the last
 	woken     bool
+	wakes     int
 	declaring bool
 	now       time.Duration
 
@@ -47,15 +65,21 @@ type run struct {
 	respawning bool
 	handlers   [eventCount][]*lua.LFunction
 
+	// What the fireteam is to do: see mail.Progress.
+	unlocked []string
+	rally    string
+	rallies  uint32
+
 	briefing briefing
-	rewards  rewards
+	effects  effects
+	flags    flags
 	out      output
 }
 
 // output is what the last wake did.
 type output struct {
 	changed []*sensorState
-	grants  []grant
+	effects []effect
 	log     []string
 	briefed bool
 }
@@ -65,11 +89,8 @@ type failure string
 
 func (f failure) Error() string { return string(f) }
 
-func newRun(edition *catalog.Edition, spec *content.Activity, seed uint64) *run {
-	return &run{
-		edition: edition, spec: spec, kinds: kindsOf(edition.Schema), seed: seed,
-		players: map[schema.Player]*player{}, respawning: true,
-	}
+func newRun(edition *catalog.Edition, file string, home *content.Bubble) *run {
+	return &run{edition: edition, kinds: kindsOf(edition.Schema), script: file, home: home, players: map[schema.Player]*player{}, respawning: true}
 }
 
 // runOf returns the run on whose behalf a Lua function was called.
@@ -80,7 +101,20 @@ func (r *run) load() error {
 	r.vm.SetGlobal("team", r.vm.Object(teamClass, r))
 	r.declaring = true
 	defer func() { r.declaring = false }()
-	return r.vm.Load(r.spec.Script)
+	return r.vm.Load(r.script)
+}
+
+// begin loads the script, and readies it to go on from its checkpoint or from before it started afresh.
+func (r *run) begin() error {
+	err := r.load()
+	if r.carried != nil {
+		err = cmp.Or(err, r.takeUp(r.carried))
+		r.carried = nil
+	}
+	if err == nil {
+		r.resume(r.checkpoint)
+	}
+	return err
 }
 
 // wake moves the run to a time, with some inputs, and fills in r.out. It returns
@@ -89,7 +123,7 @@ func (r *run) wake(now time.Duration, inputs []input) (admitted []input) {
 	r.now, r.out = now, output{changed: r.out.changed[:0]}
 	if !r.woken {
 		r.woken = true
-		if err := r.load(); err != nil {
+		if err := r.begin(); err != nil {
 			r.finish(err)
 		}
 	}
@@ -100,13 +134,19 @@ func (r *run) wake(now time.Duration, inputs []input) (admitted []input) {
 			admitted = append(admitted, *in)
 		}
 	}
+	if r.wakes++; r.wakes > MaxWakes && r.vm != nil {
+		r.finish(fmt.Errorf("%s: the script has woken %d times: an endless one must call restart now and then", r.script, MaxWakes))
+	}
 	if r.vm != nil {
 		done, err := r.vm.Run(now)
 		if !done && err == nil {
 			err = r.measureProgress()
 		}
 		if done || err != nil {
+			r.restart = nil
 			r.finish(err)
+		} else if r.restart != nil {
+			r.close()
 		}
 	}
 	for _, s := range r.out.changed {
@@ -130,6 +170,7 @@ func (r *run) finish(err error) {
 	switch {
 	case err == nil:
 		r.outcome = wire.Complete
+		r.clearCheckpoint()
 	case errors.As(err, &failed):
 		r.outcome, r.reason = wire.Failed, string(failed)
 	case errors.As(err, &fault) && fault.Traceback != "":
@@ -175,16 +216,16 @@ func (r *run) hash() uint32 {
 		number(uint64(s.stage.index)<<48 | uint64(s.number)<<32 | uint64(s.generation))
 		sum = xxh3.HashSeed(s.sense, xxh3.HashSeed(s.auth, sum))
 	}
-	for _, g := range out.grants {
-		number(uint64(g.Player))
-		number(uint64(g.Count))
-		text(g.Item)
+	for i := range out.effects {
+		s := wire.Writer(nil)
+		out.effects[i].stream(s)
+		sum = xxh3.HashSeed(s.Data(), sum)
 	}
 	for _, line := range out.log {
 		text(line)
 	}
 	if out.briefed {
-		sum = xxh3.HashSeed(wire.Encode(r.briefing.message(0, r.now)).Data, sum)
+		sum = xxh3.HashSeed(wire.Encode(r.briefing.message(r.now)).Data, sum)
 	}
 	return uint32(sum ^ sum>>32)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -20,11 +21,15 @@ type stage struct {
 	bubble  *content.Bubble
 	object  lua.LValue
 	sensors []*sensorState // by number, from 1; the first is the team's
+	size    int
 
 	instance wire.Instance
 	reign    wire.Reign
 	host     *player
 	sequence uint32 // the last report accepted in this reign
+
+	// unraised holds flags for the bubble's own activity, until there is an instance to send them to.
+	unraised []mail.Effect
 
 	// The rest is what the host has yet to be sent. It is no part of the run.
 	serial           uint32

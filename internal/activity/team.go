@@ -1,20 +1,24 @@
 package activity
 
 import (
+	"maps"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+	"golang.org/x/text/unicode/norm"
 
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
 
-// player is someone who is, or has been, in the run's fireteam.
+// player is someone who is, or has been, in the run's fireteam or its bubble.
 type player struct {
 	member
-	stage  *stage // nil once they have left
-	object lua.LValue
+	character *mail.Character
+	stage     *stage // nil once they have left
+	object    lua.LValue
 }
 
 func (p *player) alive() bool { return p.stage != nil && !p.stage.team().Dead.Contains(p.id) }
@@ -33,37 +37,42 @@ func (r *run) setRoster(members []member, instances []wire.Location) {
 		}
 		if instance != stage.instance {
 			stage.move(instance)
+			r.sendFlags(stage)
 		}
 	}
 
 	before := r.members
 	r.members = nil
 	for _, m := range members {
-		p := r.players[m.id]
-		if p == nil {
-			p = &player{}
-			r.players[m.id] = p
-		}
+		p := r.player(m.id)
 		p.member, p.stage = m, r.stage(r.edition.Bubbles[m.bubble])
 		r.members = append(r.members, p)
 	}
 	for _, p := range before {
 		if !slices.Contains(r.members, p) {
 			p.stage = nil
-			r.raise(leaveEvent, p, nil)
+			r.announce(leaveEvent, p, nil)
 		}
 	}
 	for _, p := range r.members {
 		if !slices.Contains(before, p) {
-			r.raise(joinEvent, p, nil)
+			r.announce(joinEvent, p, nil)
 		}
 	}
+}
+
+// player returns what the run knows of a player, which may be nothing yet.
+func (r *run) player(id schema.Player) *player {
+	if r.players[id] == nil {
+		r.players[id] = &player{member: member{id: id}, character: &mail.Character{}}
+	}
+	return r.players[id]
 }
 
 func (r *run) setHost(stage *stage, id schema.Player) {
 	if host := r.players[id]; host != stage.host {
 		stage.host = host
-		r.raise(hostEvent, host, stage)
+		r.announce(hostEvent, host, stage)
 	}
 }
 
@@ -74,7 +83,7 @@ func (r *run) mourn(stage *stage, deaths uint32) {
 	}
 	fallen := stage.team().Fallen.Slice()
 	for _, id := range fallen[len(fallen)-int(min(deaths, uint32(len(fallen)))):] {
-		r.raise(deathEvent, r.players[id], nil)
+		r.announce(deathEvent, r.players[id], nil)
 	}
 }
 
@@ -88,7 +97,7 @@ func (r *run) playerObject(p *player) lua.LValue {
 	return p.object
 }
 
-func indexPlayer(vm *script.VM, L *lua.LState, self any, key string) lua.LValue {
+func indexPlayer(vm *script.VM, ls *lua.LState, self any, key string) lua.LValue {
 	switch p := self.(*player); key {
 	case "id":
 		return script.Number(float64(p.id))
@@ -101,11 +110,16 @@ func indexPlayer(vm *script.VM, L *lua.LState, self any, key string) lua.LValue 
 			return lua.LNil
 		}
 		return runOf(vm).bubbleObject(p.stage)
+	case "activity":
+		return lua.LString(p.activity)
 	}
-	return noSuch(L, "a player", "field", key, []string{"id", "name", "alive", "bubble"})
+	if method, ok := playerMethods[key]; ok {
+		return method
+	}
+	return noSuch(ls, "a player", "field or method", key, []string{"id", "name", "alive", "bubble", "activity", "count", "progress"})
 }
 
-func indexTeam(_ *script.VM, L *lua.LState, self any, key string) lua.LValue {
+func indexTeam(_ *script.VM, ls *lua.LState, self any, key string) lua.LValue {
 	r := self.(*run)
 	switch key {
 	case "size":
@@ -122,26 +136,37 @@ func indexTeam(_ *script.VM, L *lua.LState, self any, key string) lua.LValue {
 	if method, ok := teamMethods[key]; ok {
 		return method
 	}
-	return noSuch(L, "team", "field or method", key, []string{"size", "alive", "list", "respawning", "wipe", "respawn"})
+	return noSuch(ls, "team", "field or method", key, []string{"size", "alive", "list", "respawning", "wipe", "respawn"})
 }
 
-func luaTeamList(vm *script.VM, L *lua.LState) int {
-	r := script.Self[*run](L, 1)
+// luaTeamList is team:list(activity), which lists everyone if no activity is named.
+func luaTeamList(vm *script.VM, ls *lua.LState) int {
+	r := script.Self[*run](ls, 1)
 	vm.Charge(commandCost)
-	list := L.CreateTable(len(r.members), 0)
-	for _, p := range r.members {
-		list.Append(r.playerObject(p))
+	activity := ""
+	if ls.Get(2) != lua.LNil {
+		activity = norm.NFC.String(checkText(vm, ls, 2, "an activity's name", wire.MaxName))
+		if r.edition.Activities[activity] == nil {
+			noSuch(ls, "the game", "activity", activity, slices.Sorted(maps.Keys(r.edition.Activities)))
+		}
 	}
-	L.Push(list)
+	list := ls.CreateTable(len(r.members), 0)
+	for _, p := range r.members {
+		if activity == "" || p.activity == activity {
+			list.Append(r.playerObject(p))
+		}
+	}
+	ls.Push(list)
 	return 1
 }
 
-func luaTeamRespawning(vm *script.VM, L *lua.LState) int {
-	r := script.Self[*run](L, 1)
-	if L.Get(2).Type() != lua.LTBool {
-		L.RaiseError("team:respawning takes true or false, not %s", shown(vm, L, L.Get(2)))
+func luaTeamRespawning(vm *script.VM, ls *lua.LState) int {
+	r := script.Self[*run](ls, 1)
+	r.missionOnly(ls, "team:respawning")
+	if ls.Get(2).Type() != lua.LTBool {
+		ls.RaiseError("team:respawning takes true or false, not %s", shown(vm, ls, ls.Get(2)))
 	}
-	r.respawning = L.CheckBool(2)
+	r.respawning = ls.CheckBool(2)
 	vm.Charge(commandCost * len(r.stages))
 	for _, stage := range r.stages {
 		stage.teamAuth().Respawning = r.respawning
@@ -150,12 +175,13 @@ func luaTeamRespawning(vm *script.VM, L *lua.LState) int {
 	return 0
 }
 
-func luaTeamWipe(vm *script.VM, L *lua.LState) int {
-	r := script.Self[*run](L, 1)
+func luaTeamWipe(vm *script.VM, ls *lua.LState) int {
+	r := script.Self[*run](ls, 1)
+	r.missionOnly(ls, "team:wipe")
 	vm.Charge(commandCost * len(r.members))
 	for _, p := range r.members {
 		if p.alive() {
-			r.raise(deathEvent, p, nil)
+			r.announce(deathEvent, p, nil)
 		}
 	}
 	for _, p := range r.members {
@@ -168,17 +194,20 @@ func luaTeamWipe(vm *script.VM, L *lua.LState) int {
 	return 0
 }
 
-func luaTeamRespawn(vm *script.VM, L *lua.LState) int {
-	r := script.Self[*run](L, 1)
+func luaTeamRespawn(vm *script.VM, ls *lua.LState) int {
+	r := script.Self[*run](ls, 1)
+	r.missionOnly(ls, "team:respawn")
 	vm.Charge(commandCost * len(r.stages))
-	if L.Get(2) != lua.LNil {
-		zone, ok := script.As[*sensorState](L.Get(2))
+	if ls.Get(2) != lua.LNil {
+		zone, ok := script.As[*sensorState](ls.Get(2))
 		if !ok || zone.where() == nil {
-			L.RaiseError("team:respawn takes a zone, not %s", shown(vm, L, L.Get(2)))
+			ls.RaiseError("team:respawn takes a zone, not %s", shown(vm, ls, ls.Get(2)))
 		}
 		auth := zone.stage.teamAuth()
 		auth.Rally = zone.where().place
 		auth.Rallies++
+		r.rally = zone.stage.bubble.Name
+		r.rallies++
 	}
 	for _, stage := range r.stages {
 		stage.team().Dead.Clear()

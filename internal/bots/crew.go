@@ -38,8 +38,8 @@ type Crew struct {
 }
 
 type reign struct {
-	bubble string
-	number uint32
+	instance uint64
+	number   uint32
 }
 
 // NewCrew returns a crew of so many players.
@@ -54,7 +54,7 @@ func (c *Crew) Steer(now time.Time, index int, station *client.Station) {
 	status := station.Status()
 	c.statuses[index] = status
 	if status.Reign > 1 {
-		c.reigns[reign{status.Bubble, status.Reign}] = true
+		c.reigns[reign{status.Instance, status.Reign}] = true
 	}
 	for _, event := range station.Events() {
 		if refused, ok := event.(client.Refused); ok {
@@ -62,6 +62,10 @@ func (c *Crew) Steer(now time.Time, index int, station *client.Station) {
 		}
 	}
 	c.err = cmp.Or(c.err, status.Err)
+	// In a bubble with no map there is no walking to an exit.
+	if view := station.Draw(now); view != nil && view.Goal.Exit && view.Level.Grid == nil {
+		station.Cross(view.Goal.Place)
+	}
 
 	switch fireteam := &status.Fireteam; {
 	case !status.Settled || c.err != nil:

@@ -42,16 +42,33 @@ func Compile(game *content.Game, builtIn *schema.Schema) (*Edition, error) {
 		return nil, errors.New("the game's schema lacks the stock sensors: parse it with sensor.Schema as an import")
 	}
 
-	setting := wire.Setting{Units: game.Units}
-	for _, kind := range e.Schema.Sensors {
-		setting.Kinds = append(setting.Kinds, kind.Name)
-	}
 	for name, bubble := range game.Bubbles {
-		var err error
-		if setting.Level, err = bubble.Level.MarshalBinary(); err != nil {
+		setting, err := e.setting(bubble)
+		if err != nil {
 			return nil, fmt.Errorf("bubble %q: %w", name, err)
 		}
 		e.Settings[name] = setting.Marshal()
 	}
 	return e, nil
+}
+
+func (e *Edition) setting(bubble *content.Bubble) (s wire.Setting, err error) {
+	s = wire.Setting{
+		Units: e.Units, MaxAI: uint16(bubble.AI), Public: bubble.Public, Ways: map[string]uint16{},
+		Precache: wire.MillisOf(e.Travel.Precache), Matchmake: wire.MillisOf(e.Travel.Matchmake), GiveUp: wire.MillisOf(e.Travel.GiveUp),
+	}
+	for _, kind := range e.Schema.Sensors {
+		s.Kinds = append(s.Kinds, kind.Name)
+	}
+	for exit := range bubble.Level.Exits {
+		to, back := e.Through(bubble.Name, exit)
+		s.Exits = append(s.Exits, wire.Exit{Back: uint16(back + 1), Locked: to.Locked})
+	}
+	for name := range e.Bubbles {
+		if exit, ok := e.Way(bubble.Name, name); ok {
+			s.Ways[name] = uint16(exit + 1)
+		}
+	}
+	s.Level, err = bubble.Level.MarshalBinary()
+	return s, err
 }

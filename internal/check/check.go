@@ -103,6 +103,7 @@ type checker struct {
 	// that has been reported already.
 	lost map[string]bool
 
+	home     *content.Bubble // of the script being checked
 	answers  map[string]answer
 	walkable map[*level.Level]*level.Grid
 }
@@ -152,25 +153,35 @@ func luaFiles(fsys fs.FS) (names []string) {
 	return names
 }
 
+// role is a script, and the public bubble whose own it is, if any.
+type role struct {
+	Script string
+	Home   *content.Bubble
+}
+
 // scripts returns every mission, and then every public bubble's ambient script.
-func scripts(files *content.Game) (specs []*content.Activity) {
+func scripts(files *content.Game) (specs []role) {
 	for _, name := range slices.Sorted(maps.Keys(files.Activities)) {
-		specs = append(specs, files.Activities[name])
+		specs = append(specs, role{Script: files.Activities[name].Script})
 	}
 	for _, name := range slices.Sorted(maps.Keys(files.Bubbles)) {
 		if file := files.Bubbles[name].Script; file != "" {
-			specs = append(specs, &content.Activity{Name: name, Script: file, Start: name})
+			specs = append(specs, role{file, files.Bubbles[name]})
 		}
 	}
 	return specs
 }
 
-func (c *checker) checkScript(spec *content.Activity) {
+func (c *checker) checkScript(spec role) {
+	if spec.Home != c.home {
+		c.home = spec.Home
+		clear(c.answers)
+	}
 	c.read(spec.Script)
 	if len(c.lost) > 0 {
 		return
 	}
-	sensors, err := activity.Declare(c.edition, spec)
+	sensors, err := activity.Declare(c.edition, spec.Script, c.home)
 	for _, s := range sensors {
 		c.checkSensor(s.Declared, s)
 	}

@@ -7,7 +7,6 @@ import (
 	"testing/fstest"
 
 	"github.com/orrery/orrery/internal/activity"
-	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/script"
 )
 
@@ -29,7 +28,7 @@ func (c *checker) probe(format string, args ...any) answer {
 	edition := *c.edition
 	// The reason for failing is the one text that the top of a script can hand back.
 	edition.Scripts = script.NewLibrary(fstest.MapFS{file: {Data: []byte("fail(tostring((function() " + line + " end)() or nil))")}})
-	sensors, err := activity.Declare(&edition, &content.Activity{Script: file})
+	sensors, err := activity.Declare(&edition, file, c.home)
 	a := answer{sensors: sensors}
 	if fault, ok := errors.AsType[*script.Error](err); ok {
 		a.mistake = fault.Message

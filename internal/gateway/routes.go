@@ -11,6 +11,7 @@ import (
 // it. So a station can wake no instance but its own, and send packets to no one
 // but those seated there.
 type routes struct {
+	fireteam  actor.ID
 	content   string
 	instances []route
 }
@@ -23,12 +24,14 @@ type route struct {
 
 func (r *routes) setInstances(m *wire.Fireteam) {
 	var instances []route
-	if known := r.find(m.Here.Instance); known != nil {
-		instances = append(instances, *known)
-	} else if m.Here.Instance != 0 {
-		instances = append(instances, route{instance: m.Here.Instance, address: mail.Instance(m.Here.Instance)})
+	for _, instance := range []wire.Instance{m.Here.Instance, m.Near.Instance} {
+		if known := r.find(instance); known != nil {
+			instances = append(instances, *known)
+		} else if instance != 0 {
+			instances = append(instances, route{instance: instance, address: mail.Instance(instance)})
+		}
 	}
-	r.content, r.instances = m.Content, instances
+	r.fireteam, r.content, r.instances = mail.Fireteam(m.Code), m.Content, instances
 }
 
 func (r *routes) setPeers(m mail.Roster) {

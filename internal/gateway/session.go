@@ -161,6 +161,8 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 		s.send(t, m)
 	case *wire.Command:
 		t.Send(mail.Player(s.player), m)
+	case *wire.Travel:
+		t.Send(s.routes.fireteam, mail.Travel{Player: s.player, Travel: *m})
 	case *wire.Fetch:
 		return s.fetch(t, m)
 	case wire.ToInstance:

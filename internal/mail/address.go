@@ -7,6 +7,7 @@ package mail
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/wire"
@@ -15,11 +16,12 @@ import (
 
 // The kinds of actor.
 const (
-	SessionKind  = "session"
-	PlayerKind   = "player"
-	FireteamKind = "fireteam"
-	InstanceKind = "instance"
-	ActivityKind = "activity"
+	SessionKind   = "session"
+	PlayerKind    = "player"
+	FireteamKind  = "fireteam"
+	InstanceKind  = "instance"
+	ActivityKind  = "activity"
+	DirectoryKind = "directory"
 )
 
 // The ports by which messages leave the actors.
@@ -72,6 +74,22 @@ func InstanceOf(key string) wire.Instance {
 
 // Activity returns an activity's address.
 func Activity(key string) actor.ID { return actor.ID{Kind: ActivityKind, Key: key} }
+
+// BubbleActivity returns the address of a public instance's own activity.
+func BubbleActivity(instance wire.Instance) actor.ID {
+	return Activity(bubblePrefix + Instance(instance).Key)
+}
+
+const bubblePrefix = "bubble-"
+
+// IsMission reports whether an activity is a fireteam's, rather than a bubble's.
+func IsMission(activity actor.ID) bool { return !strings.HasPrefix(activity.Key, bubblePrefix) }
+
+// Directory returns the address of the actor that knows the instances of one
+// public bubble, in one edition of the game.
+func Directory(content, bubble string) actor.ID {
+	return actor.ID{Kind: DirectoryKind, Key: content + "/" + bubble}
+}
 
 // Logger is the address of the node's log.
 var Logger = actor.ID{Kind: LogKind, Key: "script"}

@@ -52,7 +52,11 @@ type Presence struct {
 	Name    string
 	Link    Link
 	Command wire.Command
+
+	Character *Character
 }
+
+// A player also takes a *wire.Invitation from a fireteam.
 
 // Quit goes from a player to a fireteam that they are not, or no longer, in.
 type Quit struct{ Player schema.Player }
@@ -61,54 +65,11 @@ type Quit struct{ Player schema.Player }
 // Each is answered with a Presence or a Quit, unless both sides agree they are not.
 type Membership struct{ Member bool }
 
-// Mission goes from a fireteam to its activity until Progress has its Serial.
-type Mission struct {
-	Serial   uint32
-	Run      uint32
-	Content  string
-	Activity string
-	Members  []Member
-
-	// Instances are where the members have seats, one for each bubble.
-	Instances []wire.Location
-
-	// Over says that the fireteam has moved on, and the activity can go.
-	Over bool
-}
-
-// Member is one player in a Mission. Session is zero while they are away.
-type Member struct {
-	Player  schema.Player
-	Name    string
-	Bubble  string
-	Session actor.ID
-}
-
-// Progress goes from an activity to its fireteam. A Serial of zero asks for the Mission again.
-type Progress struct {
-	Serial  uint32
-	Outcome wire.Outcome
-	Error   string
-}
-
-// Booking goes from a fireteam to an instance until it is Booked. It lists
-// all the seats that the fireteam wants there, which may be none.
-type Booking struct {
-	Serial   uint32
-	Bubble   string
-	Activity string
-	Seats    []Seat
-}
-
-// Seat is one player in a Booking.
-type Seat struct {
+// Travel carries a station's message from its session to its fireteam.
+type Travel struct {
 	Player schema.Player
-	Name   string
-	Entry  schema.Place
+	wire.Travel
 }
-
-// Booked answers a Booking.
-type Booked struct{ Serial uint32 }
 
 // FromStation carries a station's message from its session to an instance.
 // Message is nil when the link has closed.
@@ -136,20 +97,3 @@ type Hosting struct {
 	Host     schema.Player
 	Held     uint32
 }
-
-// Grants goes from an activity to a player until it is Granted. It holds the
-// oldest of what the activity owes them, in order.
-type Grants struct{ Grants []Grant }
-
-// Grant is one reward. Its Number is its place among the activity's effects, from 1.
-type Grant struct {
-	Number uint32
-	Item   string
-	Count  int64
-}
-
-// Granted says that a player has committed every grant up to Number.
-type Granted struct{ Number uint32 }
-
-// Settled goes from an activity to a player that it will never pay again.
-type Settled struct{}

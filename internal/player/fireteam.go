@@ -2,6 +2,7 @@ package player
 
 import (
 	"strings"
+	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
@@ -18,7 +19,7 @@ const (
 // command carries out a station's request, which may be a repeat.
 func (p *player) command(t *actor.Turn, c wire.Command) {
 	switch c.Verb {
-	case wire.Play, wire.Form:
+	case wire.Play, wire.Replay, wire.Form, wire.Invite:
 		// The code is committed before the fireteam hears of it. Otherwise a
 		// crash could leave one mission running, and the repeat start another.
 		if p.stored.Fireteam == "" {
@@ -33,6 +34,13 @@ func (p *player) command(t *actor.Turn, c wire.Command) {
 		}
 		p.joining = c
 		p.tell(t, c.Argument, c)
+	case wire.Kick:
+		if p.stored.Fireteam == "" {
+			t.Send(p.link.Session, &wire.Done{Number: c.Number, Refusal: "you are not in a fireteam"})
+		}
+		p.tell(t, p.stored.Fireteam, c)
+	case wire.Select:
+		t.Send(p.link.Session, &wire.Done{Number: c.Number, Refusal: p.choose(t, c.Argument)})
 	case wire.Leave:
 		p.move(t, "")
 		t.Send(p.link.Session, &wire.Done{Number: c.Number})
@@ -79,7 +87,17 @@ func (p *player) nameFireteam(t *actor.Turn) {
 }
 
 func (p *player) tell(t *actor.Turn, code string, c wire.Command) {
-	t.Send(mail.Fireteam(code), mail.Presence{Player: p.id, Name: p.name, Link: p.link, Command: c})
+	t.Send(mail.Fireteam(code), mail.Presence{Player: p.id, Name: p.name, Link: p.link, Command: c, Character: p.snapshot()})
+}
+
+// inviteEvery is the least time between two invitations that a player is shown.
+const inviteEvery = time.Second
+
+func (p *player) invited(t *actor.Turn, m *wire.Invitation) {
+	if !t.Now.Before(p.nextInvitation) {
+		p.nextInvitation = t.Now.Add(inviteEvery)
+		t.Send(p.link.Session, m)
+	}
 }
 
 func newCode(t *actor.Turn) string {

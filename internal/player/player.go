@@ -1,10 +1,12 @@
-// Package player is the durable actor for one player: what they own, which
+// Package player is the durable actor for one player: their characters, which
 // fireteam they are in, and which of their links is the live one.
 //
 // It is a core, and knows the other actors only through package mail.
 package player
 
 import (
+	"time"
+
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/record"
@@ -28,14 +30,27 @@ type player struct {
 
 	// joining is a Join that a fireteam has yet to answer.
 	joining wire.Command
+
+	// nextInvitation is when the player may next be shown one.
+	nextInvitation time.Time
 }
 
+// stored is committed as one, so an effect and its receipt cannot come apart.
 type stored struct {
-	Fireteam  string    `json:"fireteam,omitempty"`
-	Inventory inventory `json:"inventory"`
+	Fireteam string `json:"fireteam,omitempty"`
+
+	// Serial rises with each change to Characters or Selected.
+	Characters []*character `json:"characters"`
+	Selected   uint8        `json:"selected,omitempty"`
+	Serial     uint32       `json:"serial,omitempty"`
+
+	Receipts receipts `json:"receipts,omitempty"`
 }
 
-func (p *player) Start(_ *actor.Turn, journal [][]byte) error { return record.Load(journal, &p.stored) }
+func (p *player) Start(_ *actor.Turn, journal [][]byte) error {
+	p.stored = stored{Characters: []*character{{Name: firstCharacter}}, Serial: 1, Receipts: receipts{}}
+	return record.Load(journal, &p.stored)
+}
 
 func (p *player) Wake(*actor.Turn) {}
 
@@ -54,10 +69,12 @@ func (p *player) Receive(t *actor.Turn, from actor.ID, message any) {
 		}
 	case mail.Membership:
 		p.membership(t, from.Key, m)
-	case mail.Grants:
-		p.receiveGrants(t, from, m)
+	case *wire.Invitation:
+		p.invited(t, m)
+	case mail.Effects:
+		p.apply(t, from, m.Effects)
 	case mail.Settled:
-		if p.stored.Inventory.settle(t.Now, from.Key) {
+		if p.stored.Receipts.settle(t.Now, from.Key) {
 			record.Save(t, &p.stored)
 		}
 	}
@@ -79,7 +96,7 @@ func (p *player) connect(t *actor.Turn, session actor.ID, m mail.Connect) {
 	}
 	// A session connects again now and then, and so makes good anything that was lost.
 	t.Send(session, mail.Connected{Login: p.link.Login, Resuming: p.stored.Fireteam != ""})
-	t.Send(session, p.stored.Inventory.message())
+	t.Send(session, p.view())
 	p.nameFireteam(t)
 	p.tell(t, p.stored.Fireteam, wire.Command{})
 }
@@ -91,13 +108,4 @@ func (p *player) goodbye(other wire.Station) *wire.Goodbye {
 		return &wire.Goodbye{Cause: wire.Busy, Reason: "this game has another link"}
 	}
 	return &wire.Goodbye{Cause: wire.Displaced, Reason: "this player has connected from another window or device"}
-}
-
-func (p *player) receiveGrants(t *actor.Turn, activity actor.ID, m mail.Grants) {
-	inventory := &p.stored.Inventory
-	if inventory.grant(activity.Key, m.Grants) {
-		record.Save(t, &p.stored)
-		t.Send(p.link.Session, inventory.message())
-	}
-	t.Send(activity, mail.Granted{Number: inventory.Paid[activity.Key].Number})
 }

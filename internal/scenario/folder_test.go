@@ -56,7 +56,7 @@ func (f *folder) addMap(name, picture string, legend map[string]string) {
 		fmt.Fprintf(&objects, `<object id="%d" name=%q x="%d" y="%d" width="%d" height="%d"/>`, i+1, place, r.Min.X, r.Min.Y, r.Dx(), r.Dy())
 	}
 	f.start = cmp.Or(f.start, name)
-	f.add("bubbles."+name, fmt.Sprintf(`map = "%s.tmx"`, name), name+".tmx", fmt.Sprintf(`
+	f.add("bubbles."+name, fmt.Sprintf("map = \"%s.tmx\"\nai = 64", name), name+".tmx", fmt.Sprintf(`
 		<map orientation="orthogonal" width="%[1]d" height="%[2]d" tilewidth="1" tileheight="1">
 			<tileset firstgid="1" name="walls" tilewidth="1" tileheight="1" tilecount="1" columns="1"/>
 			<layer name="walls" width="%[1]d" height="%[2]d"><data encoding="csv">%[3]s</data></layer>

@@ -113,7 +113,7 @@ func TestGatewayDismissesAStation(t *testing.T) {
 		"empty packet":       {signedIn: true, packets: raw(), cause: wire.Misbehaved, reason: "empty"},
 		"garbage":            {signedIn: true, packets: raw(35, 0xff, 0xff), cause: wire.Misbehaved, reason: "malformed Report"},
 		"second hello":       {signedIn: true, packets: repeat(1, &wire.Hello{Version: wire.Version, Token: "1 P1", Station: 1}), cause: wire.Misbehaved, reason: "may not send"},
-		"a server's message": {signedIn: true, packets: repeat(1, &wire.Inventory{}), cause: wire.Misbehaved, reason: "may not send"},
+		"a server's message": {signedIn: true, packets: repeat(1, &wire.Character{}), cause: wire.Misbehaved, reason: "may not send"},
 		"flood of commands":  {signedIn: true, packets: repeat(3*gateway.MessagesPerSecond, &wire.Command{Verb: wire.Leave}), cause: wire.Busy, reason: "too fast"},
 		"silent after hello": {signedIn: true, silence: 81 * time.Second, cause: wire.Busy, reason: "silent"},
 	} {

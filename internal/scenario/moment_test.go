@@ -46,10 +46,10 @@ func (s *scene) moment(words []string) moment {
 	case "a hello leaves":
 		return is[*wire.Hello]
 	case "a reward is journalled":
-		return is[mail.Grants]
+		return is[mail.Effects]
 	case "a reward is stored":
 		return func(_ actor.ID, message any) bool {
-			inventory, ok := message.(*wire.Inventory)
+			inventory, ok := message.(*wire.Character)
 			return ok && len(inventory.Items) > 0
 		}
 	}

@@ -82,6 +82,22 @@ func taskWait(vm *VM, ls *lua.LState) int {
 	return vm.park(ls, condition, deadline)
 }
 
+// Await is for a host function to return: its task waits until answer gives
+// something other than nil, and the call's result is whether that is true.
+// start is called first, once it is known that the task can wait.
+func (vm *VM) Await(ls *lua.LState, name string, start func(), answer func() lua.LValue) int {
+	vm.checkCanWait(name)
+	start()
+	t := vm.current
+	return vm.park(ls, Func(func(_ *VM, ls *lua.LState) int {
+		result := answer()
+		if result == lua.LFalse {
+			t.deadline = vm.now // a wait that runs out of time gives false
+		}
+		return push(ls, lua.LBool(lua.LVAsBool(result)))
+	}), never)
+}
+
 // deadline reads argument n as seconds from now. Centuries count as for ever.
 func (vm *VM) deadline(ls *lua.LState, n int) time.Duration {
 	nanoseconds := math.Round(vm.checkNumber(ls, n) * float64(time.Second))
@@ -98,6 +114,8 @@ func (vm *VM) deadline(ls *lua.LState, n int) time.Duration {
 
 func (vm *VM) checkCanWait(name string) {
 	switch {
+	case vm.current == nil && vm.conditions > 0:
+		vm.raise("cannot %s inside a function that only measures something", name)
 	case vm.current == nil:
 		vm.raise("cannot %s at the top of a file: do it in main or in a task", name)
 	case vm.conditions > 0:

@@ -84,7 +84,6 @@ func (vm *VM) settle() {
 
 // turn lets t go on, if it can.
 func (vm *VM) turn(t *task) {
-	due := t.deadline <= vm.now && t.since != vm.runs
 	switch {
 	case t.thread == nil:
 		ls := vm.root.ls
@@ -92,7 +91,7 @@ func (vm *VM) turn(t *task) {
 		push(ls, t.call...)
 		t.call = nil
 	case t.condition == nil:
-		if !due {
+		if !vm.due(t) {
 			return
 		}
 	case t.checked == vm.changes:
@@ -103,13 +102,15 @@ func (vm *VM) turn(t *task) {
 			vm.interrupt(t)
 			break
 		}
-		if t.checked = vm.changes; !holds && !due {
+		if t.checked = vm.changes; !holds && !vm.due(t) {
 			return
 		}
 		vm.root.ls.Push(lua.LBool(holds))
 	}
 	vm.advance(t)
 }
+
+func (vm *VM) due(t *task) bool { return t.deadline <= vm.now && t.since != vm.runs }
 
 // advance resumes t with the values on the root's stack.
 func (vm *VM) advance(t *task) {

@@ -115,6 +115,14 @@ func (vm *VM) enter(work func()) {
 	vm.running = false
 }
 
+// Pass gives main an argument. Call it between Load and the first Run.
+func (vm *VM) Pass(arg lua.LValue) {
+	if !vm.over() {
+		vm.received(arg)
+		vm.main.call = append(vm.main.call, arg)
+	}
+}
+
 // Close frees the script's memory. Load and Run then return an error.
 func (vm *VM) Close() {
 	vm.end(&Error{File: vm.file, Message: "the script is closed"})

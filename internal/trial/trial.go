@@ -139,6 +139,9 @@ func (t *trial) report() (Report, error) {
 	report := Report{Report: played, Restarts: t.restarts, Log: []string{}, Hash: fmt.Sprintf("%016x", t.Hash())}
 	// The log comes from the journal, since a line on its way out can be lost with the server.
 	for _, id := range t.Disk.IDs(mail.ActivityKind) {
+		if !mail.IsMission(id) {
+			continue
+		}
 		state, err := activity.Replay(t.Games, t.Disk.Journal(id))
 		if err != nil {
 			return Report{}, err

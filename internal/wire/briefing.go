@@ -2,10 +2,13 @@ package wire
 
 import "github.com/orrery/orrery/schema"
 
-// Briefing is all that a mission is showing its fireteam. It goes to each
-// member rather than to a host, since members may be in different bubbles.
+// Briefing is all that an activity is showing its players. It goes to each of
+// them rather than to a host, since they may be in different bubbles.
 type Briefing struct {
-	Run       uint32
+	// A mission's briefing names its Run, and a public bubble's its Instance.
+	Run      uint32
+	Instance Instance
+
 	Age       Millis
 	Objective Objective
 
@@ -44,6 +47,7 @@ type Cue struct {
 
 func (m *Briefing) stream(s *Stream) {
 	Uint(s, &m.Run)
+	Uint(s, &m.Instance)
 	Uint(s, &m.Age)
 	m.Objective.stream(s)
 	List(s, &m.Cues, MaxCues, (*Cue).stream)

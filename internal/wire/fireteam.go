@@ -9,10 +9,14 @@ type Verb uint8
 
 // The verbs, and what their argument names.
 const (
-	Play  Verb = iota + 1 // an activity, to start for the player's fireteam
-	Join                  // a fireteam, by its code
-	Leave                 // nothing
-	Form                  // nothing: it founds a fireteam that has no activity yet
+	Play   Verb = iota + 1 // an activity, to start for the player's fireteam
+	Join                   // a fireteam, by its code
+	Leave                  // nothing
+	Form                   // nothing: it founds a fireteam that has no activity yet
+	Replay                 // an activity, to start from its beginning whatever checkpoint there is
+	Invite                 // a player, by their number
+	Kick                   // a player, by their number
+	Select                 // one of the player's characters, made if it is new
 )
 
 // Command is a player's request. A station numbers its commands from 1, has one
@@ -77,8 +81,14 @@ type Fireteam struct {
 	Outcome  Outcome
 	Error    string
 
-	// Here is where this player has a seat.
-	Here Location
+	// Here is where this player is. Near is the instance beyond the exit that
+	// they are heading for, which they watch. While Lingering it is instead the
+	// one that they have just left, where they stay until Here can be shown.
+	Here, Near Location
+	Lingering  bool
+
+	// Unlocked names the locked bubbles that the mission has opened.
+	Unlocked []string
 }
 
 // Member is one player of a fireteam.
@@ -105,6 +115,9 @@ func (m *Fireteam) stream(s *Stream) {
 	Uint(s, &m.Outcome)
 	s.String(&m.Error, MaxError)
 	m.Here.Stream(s)
+	m.Near.Stream(s)
+	s.Bool(&m.Lingering)
+	Names(s, &m.Unlocked, MaxBubbles)
 }
 
 func (m *Member) stream(s *Stream) {
@@ -120,18 +133,42 @@ func (l *Location) Stream(s *Stream) {
 	Uint(s, &l.Instance)
 }
 
-// Inventory is all that a player owns, by name.
-type Inventory struct{ Items []Item }
+// Approach is how close a player is to an exit.
+type Approach uint8
 
-// Item is an amount of one thing.
-type Item struct {
-	Name  string
-	Count int64
+// The stages of an approach.
+const (
+	Nearing  Approach = iota // look for an instance beyond it
+	Imminent                 // make one if there is none
+	Crossing                 // move the player there
+)
+
+// Travel is where a player is heading. A station sends it when that changes,
+// and repeats it until the Fireteam agrees. It also says that the station is
+// showing From, so any seat that the player lingers in can go.
+type Travel struct {
+	From Instance
+
+	// Exit counts the exits of From's level from 1. It is zero for none.
+	Exit     uint16
+	Approach Approach
 }
 
-func (m *Inventory) stream(s *Stream) { List(s, &m.Items, MaxItems, (*Item).stream) }
+func (m *Travel) stream(s *Stream) {
+	Uint(s, &m.From)
+	Uint(s, &m.Exit)
+	Uint(s, &m.Approach)
+}
 
-func (i *Item) stream(s *Stream) {
-	s.String(&i.Name, MaxName)
-	Int(s, &i.Count)
+// Invitation asks a player to Join a fireteam.
+type Invitation struct {
+	From schema.Player
+	Name string
+	Code string
+}
+
+func (m *Invitation) stream(s *Stream) {
+	Uint(s, &m.From)
+	s.String(&m.Name, MaxName)
+	s.String(&m.Code, MaxName)
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
 )
@@ -36,6 +37,9 @@ type Attend struct {
 	Instance Instance
 	Fitness  Fitness
 
+	// At is where the player stood, for a seat that they have been Moved to.
+	At fixed.Vec3
+
 	// Roster is the Serial of the roster that the station holds.
 	Roster uint32
 
@@ -44,12 +48,21 @@ type Attend struct {
 	Held  []Held
 }
 
-// Fitness is how well a station could host.
+// Fitness is how well a station could host, and whether its player could be moved.
 type Fitness struct {
-	Hidden    bool // its window is out of sight, and may be throttled
-	Leaving   bool // it is about to go
-	Current   bool // it has the whole world, as master or as duplicas
-	RoundTrip Millis
+	Retiring bool // it is closing, or is out of sight and may be throttled
+	Leaving  bool // its player is about to take an exit
+	Current  bool // it has the whole world, as master or as duplicas
+	Calm     bool // its player is not in a fight
+	Quality  Quality
+}
+
+// Quality is the part of Fitness that is measured. Zero is unknown.
+type Quality struct {
+	RoundTrip Millis // to the node
+	FrameTime Millis
+	Loss      uint16 // of the host's snapshots, in thousandths
+	Uplink    uint32 // kilobits a second
 }
 
 // Held names the last Auth that a host has from a team's activity.
@@ -60,16 +73,31 @@ type Held struct {
 
 func (m *Attend) stream(s *Stream) {
 	Uint(s, &m.Instance)
-	s.Bool(&m.Fitness.Hidden)
-	s.Bool(&m.Fitness.Leaving)
-	s.Bool(&m.Fitness.Current)
-	Uint(s, &m.Fitness.RoundTrip)
+	m.Fitness.stream(s)
+	point(s, &m.At)
 	Uint(s, &m.Roster)
 	Uint(s, &m.Reign)
 	List(s, &m.Held, MaxSeats+1, func(h *Held, s *Stream) {
 		Uint(s, &h.Team)
 		Uint(s, &h.Serial)
 	})
+}
+
+func (f *Fitness) stream(s *Stream) {
+	s.Bool(&f.Retiring)
+	s.Bool(&f.Leaving)
+	s.Bool(&f.Current)
+	s.Bool(&f.Calm)
+	Uint(s, &f.Quality.RoundTrip)
+	Uint(s, &f.Quality.FrameTime)
+	Uint(s, &f.Quality.Loss)
+	Uint(s, &f.Quality.Uplink)
+}
+
+func point(s *Stream, p *fixed.Vec3) {
+	Int(s, &p.X)
+	Int(s, &p.Y)
+	Int(s, &p.Z)
 }
 
 // Roster is who is in an instance, and who hosts it.
@@ -93,8 +121,16 @@ type Seat struct {
 	Player  schema.Player
 	Name    string
 	Team    sensor.Team
-	Entry   schema.Place
 	Station Station
+
+	// A player who is Watching gets the world, but has no avatar in it.
+	Watching bool
+
+	// A new avatar appears beside Entry, or At if the player was Moved here
+	// from another instance of the same bubble.
+	Entry schema.Place
+	Moved bool
+	At    fixed.Vec3
 }
 
 func (m *Roster) stream(s *Stream) {
@@ -111,8 +147,11 @@ func (seat *Seat) stream(s *Stream) {
 	Uint(s, &seat.Player)
 	s.String(&seat.Name, MaxName)
 	Uint(s, &seat.Team)
-	Uint(s, &seat.Entry)
 	Uint(s, &seat.Station)
+	s.Bool(&seat.Watching)
+	Uint(s, &seat.Entry)
+	s.Bool(&seat.Moved)
+	point(s, &seat.At)
 }
 
 // Auth is an atomic set of changes from one activity to a host.

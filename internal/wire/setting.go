@@ -21,7 +21,24 @@ type Setting struct {
 	// Kinds names the game's sensor kinds, in the order that Sensor.Kind counts them.
 	Kinds []string
 
-	Units map[string]map[string]float64
+	Units  map[string]map[string]float64
+	MaxAI  uint16
+	Public bool
+
+	// Exits says more of each of the level's exits, and Ways gives the exit,
+	// counted from 1, that leads towards each other bubble.
+	Exits []Exit
+	Ways  map[string]uint16
+
+	// How long before an exit a station fetches the next setting, is Nearing, and is Imminent.
+	Precache, Matchmake, GiveUp Millis
+}
+
+// Exit is where one of a level's exits leads.
+type Exit struct {
+	// Back is the exit that leads back, counted from 1 in the level beyond, or zero.
+	Back   uint16
+	Locked bool
 }
 
 // Marshal returns the setting's bytes.
@@ -43,7 +60,7 @@ func (m *Setting) Unmarshal(data []byte) error {
 
 func (m *Setting) stream(s *Stream) {
 	s.Bytes(&m.Level, MaxSetting)
-	List(s, &m.Kinds, math.MaxUint16, func(kind *string, s *Stream) { s.String(kind, MaxName) })
+	Names(s, &m.Kinds, math.MaxUint16)
 	streamMap(s, &m.Units, func(numbers *map[string]float64) {
 		streamMap(s, numbers, func(number *float64) {
 			bits := math.Float64bits(*number)
@@ -51,12 +68,22 @@ func (m *Setting) stream(s *Stream) {
 			*number = math.Float64frombits(bits)
 		})
 	})
+	Uint(s, &m.MaxAI)
+	s.Bool(&m.Public)
+	List(s, &m.Exits, math.MaxUint16, func(e *Exit, s *Stream) {
+		Uint(s, &e.Back)
+		s.Bool(&e.Locked)
+	})
+	streamMap(s, &m.Ways, func(exit *uint16) { Uint(s, exit) })
+	Uint(s, &m.Precache)
+	Uint(s, &m.Matchmake)
+	Uint(s, &m.GiveUp)
 }
 
 // streamMap streams a list of names, in order, and then each one's value.
 func streamMap[V any](s *Stream, m *map[string]V, value func(*V)) {
 	names := slices.Sorted(maps.Keys(*m))
-	List(s, &names, maxUnits, func(name *string, s *Stream) { s.String(name, MaxName) })
+	Names(s, &names, maxUnits)
 	if s.reading {
 		*m = make(map[string]V, len(names))
 	}

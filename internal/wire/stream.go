@@ -120,6 +120,11 @@ func List[T any](s *Stream, v *[]T, limit int, element func(*T, *Stream)) {
 	}
 }
 
+// Names streams a list of names.
+func Names(s *Stream, v *[]string, limit int) {
+	List(s, v, limit, func(name *string, s *Stream) { s.String(name, MaxName) })
+}
+
 // length streams a count. One that is read is no more than the bytes left, so
 // a short message cannot ask for a large allocation.
 func (s *Stream) length(n, limit int) int {

@@ -1,7 +1,7 @@
 // Package wire is the protocol between a station and a node: its messages and
 // their bytes. docs/protocol.md describes the same for other languages.
 //
-// It is part of the browser client, and imports only schema, sensor and transport.
+// It is part of the browser client, and imports only fixed, schema, sensor and transport.
 package wire
 
 import (
@@ -20,15 +20,16 @@ const Version = 1
 
 // Limits on what a message holds.
 const (
-	MaxName    = 128     // bytes in the name of a player, item, bubble or activity
-	MaxText    = 1024    // bytes in an objective, a line of dialogue or a reason
-	MaxError   = 8 << 10 // bytes in a script's error, with its traceback
-	MaxToken   = 4 << 10 // bytes in a token
-	MaxSeats   = 16      // players in an instance or a fireteam
-	MaxSensors = 1024    // sensors that one activity declares
-	MaxRecord  = 8 << 10 // bytes in a sensor's packed auth or sense state
-	MaxItems   = 1024    // kinds of item in an inventory
-	MaxCues    = 16      // lines of dialogue and effects in a briefing
+	MaxName    = 128      // bytes in the name of a player, item, bubble or activity
+	MaxText    = 1024     // bytes in an objective, a line of dialogue or a reason
+	MaxError   = 8 << 10  // bytes in a script's error, with its traceback
+	MaxToken   = 4 << 10  // bytes in a token
+	MaxSeats   = 16       // players in an instance or a fireteam
+	MaxSensors = 1024     // sensors that one activity declares
+	MaxRecord  = 32 << 10 // bytes in a sensor's packed auth or sense state
+	MaxItems   = 1024     // kinds of item, or of progress, that a station or a script is shown
+	MaxBubbles = 256      // in a game
+	MaxCues    = 16       // lines of dialogue and effects in a briefing
 )
 
 // Millis is a length of time, in milliseconds.
@@ -68,8 +69,10 @@ var types = [...]messageType{
 	16: {&Command{}, true},
 	17: {&Done{}, true},
 	18: {&Fireteam{}, true},
-	19: {&Inventory{}, true},
+	19: {&Character{}, true},
 	20: {&Briefing{}, true},
+	21: {&Travel{}, true},
+	22: {&Invitation{}, true},
 
 	32: {&Attend{}, true},
 	33: {&Roster{}, true},

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/orrery/orrery/actor"
@@ -29,11 +28,24 @@ const (
 	// down, when every station was silent through no fault of its own.
 	recoverFor = 4 * time.Second
 
-	// disgraceFor is how long a deposed host is the last choice.
-	disgraceFor = 30 * time.Second
-
-	longestRoundTrip = 2 * time.Second
+	// A working host gives way to a better only if that one has been better by
+	// so much for so long, and not early in its reign. So hosts do not flap.
+	betterBy      = 80 * time.Millisecond
+	betterFor     = 15 * time.Second
+	shortestReign = time.Minute
 )
+
+// election is what an instance remembers while it judges its host.
+type election struct {
+	elected time.Time
+	probe   probe
+
+	// lenientUntil is when a host must be back by, after the node's own outage.
+	lenientUntil time.Time
+
+	// bettered is since when another station would have made a much better host.
+	bettered time.Time
+}
 
 // standing is what the election knows of a station from others.
 type standing struct {
@@ -50,7 +62,7 @@ type probe struct {
 }
 
 func (in *instance) complain(t *actor.Turn, seat *seat, silence time.Duration) {
-	if !t.Now.Before(in.lenientUntil) {
+	if !t.Now.Before(in.election.lenientUntil) {
 		seat.complained, seat.silence = t.Now, silence
 	}
 }
@@ -60,41 +72,50 @@ func (in *instance) review(t *actor.Turn) {
 	s := &in.state
 	host := in.seat(s.Host)
 	if host == nil || host.present() && host.link.Station != s.Station {
-		in.elect(in.successor(t.Now, nil), nil)
+		in.elect(t, in.successor(t.Now, nil), nil)
 		return
 	}
-	if t.Now.Before(in.lenientUntil) && !host.present() {
-		t.WakeAt(in.lenientUntil)
+	if t.Now.Before(in.election.lenientUntil) && !host.present() {
+		t.WakeAt(in.election.lenientUntil)
 		return
 	}
 	if !host.present() || in.troubled(t.Now, 0) > 0 {
 		in.question(t, host)
 	} else {
-		in.probe.deadline = time.Time{}
+		in.election.probe.deadline = time.Time{}
 	}
-	if host.present() && !host.reluctant() && in.probe.deadline.IsZero() && in.troubled(t.Now, majoritySilence) == 0 {
-		return
-	}
-
 	successor := in.successor(t.Now, host)
 	switch {
 	case successor == nil:
 	case in.failed(t.Now, host):
 		host.deposed = t.Now
-		in.elect(successor, nil)
-	case host.present() && host.reluctant() && !successor.reluctant() && successor.fitness.Current:
-		in.elect(successor, host)
+		in.elect(t, successor, nil)
+	case host.present() && in.givesWay(t.Now, host, successor):
+		in.elect(t, successor, host)
 	}
+}
+
+// givesWay reports whether a working host should hand over to a successor.
+func (in *instance) givesWay(now time.Time, host, successor *seat) bool {
+	e := &in.election
+	ready := host.fitness.Current && successor.fitness.Current && !successor.disgraced(now)
+	if !ready || successor.reluctance() != host.reluctance() || in.cost(host)-in.cost(successor) < betterBy {
+		e.bettered = now
+	}
+	if successor.reluctance() != host.reluctance() {
+		return ready && successor.reluctance() < host.reluctance()
+	}
+	return now.Sub(e.bettered) >= betterFor && now.Sub(e.elected) >= shortestReign
 }
 
 // question probes the host, unless it has only just answered.
 func (in *instance) question(t *actor.Turn, host *seat) {
-	p := &in.probe
+	p := &in.election.probe
 	if p.deadline.IsZero() {
 		if host.present() && t.Now.Sub(p.answered) < probeEvery {
 			return
 		}
-		p.deadline = t.Now.Add(probeFor + min(host.fitness.RoundTrip.Duration(), longestRoundTrip))
+		p.deadline = t.Now.Add(probeFor + host.roundTrip())
 	}
 	if host.present() && !t.Now.Before(p.next) {
 		p.next = t.Now.Add(probeEvery)
@@ -106,7 +127,7 @@ func (in *instance) question(t *actor.Turn, host *seat) {
 }
 
 func (in *instance) failed(now time.Time, host *seat) bool {
-	unanswered := !in.probe.deadline.IsZero() && !now.Before(in.probe.deadline)
+	unanswered := !in.election.probe.deadline.IsZero() && !now.Before(in.election.probe.deadline)
 	if unanswered && (!host.present() || in.troubled(now, longSilence) > 0) {
 		return true
 	}
@@ -134,42 +155,9 @@ func (s *seat) complaining(now time.Time) bool {
 	return s.present() && !s.complained.IsZero() && now.Sub(s.complained) < complaintLasts
 }
 
-func (s *seat) reluctant() bool { return s.fitness.Hidden || s.fitness.Leaving }
-
-// successor returns the best station to host other than the one given, or nil.
-func (in *instance) successor(now time.Time, host *seat) (best *seat) {
-	for _, seat := range in.seats {
-		if seat != host && seat.present() && (best == nil || seat.compare(now, best) < 0) {
-			best = seat
-		}
-	}
-	return best
-}
-
-// compare orders candidates, the better first. One that is complaining has just
-// shown that it is alive.
-func (s *seat) compare(now time.Time, other *seat) int {
-	worse := func(is func(*seat) bool) int {
-		switch a, b := is(s), is(other); {
-		case a && !b:
-			return 1
-		case b && !a:
-			return -1
-		}
-		return 0
-	}
-	return cmp.Or(
-		worse(func(s *seat) bool { return !s.deposed.IsZero() && now.Sub(s.deposed) < disgraceFor }),
-		worse(func(s *seat) bool { return !s.complaining(now) }),
-		worse(func(s *seat) bool { return !s.fitness.Current }),
-		worse((*seat).reluctant),
-		cmp.Compare(s.fitness.RoundTrip, other.fitness.RoundTrip),
-	)
-}
-
 // elect begins a new reign, or leaves the instance without a host if there is
 // nobody to elect. A giver hands its state over.
-func (in *instance) elect(host, giver *seat) {
+func (in *instance) elect(t *actor.Turn, host, giver *seat) {
 	s := &in.state
 	if host == nil && s.Host == 0 {
 		return
@@ -185,5 +173,6 @@ func (in *instance) elect(host, giver *seat) {
 	for _, seat := range in.seats {
 		seat.complained = time.Time{}
 	}
-	in.probe, in.unsaved, in.untold = probe{}, true, true
+	in.election = election{elected: t.Now, bettered: t.Now, lenientUntil: in.election.lenientUntil}
+	in.unsaved, in.untold = true, true
 }

@@ -1,17 +1,13 @@
 package world
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/catalog"
-	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/record"
-	"github.com/orrery/orrery/internal/suggest"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
@@ -31,40 +27,48 @@ const (
 // fireteam is the actor for friends who play together. Each turn changes its
 // state, and publish then tells everyone who depends on that state.
 type fireteam struct {
-	games *catalog.Catalog
-	state fireteamState
+	games   *catalog.Catalog
+	edition *catalog.Edition // the mission's
+	state   fireteamState
 
-	changed bool
-	orders  orders
+	changed  bool
+	orders   orders
+	searches []search
 }
 
 type fireteamState struct {
-	// Members are in the order that they joined. The first is the leader.
+	// Members are in the order that they joined.
 	Members []*member `json:"members"`
+
+	// Kicked are the last players to be removed. They need an invitation to come back.
+	Kicked []schema.Player `json:"kicked,omitempty"`
 
 	// Runs counts the activities started, of which Mission is the last.
 	Runs    uint32   `json:"runs"`
 	Mission *mission `json:"mission,omitempty"`
 
-	// Instances are where the members have seats, one for each bubble.
+	// Instances are the fireteam's own, one for each bubble that a member is in or near.
 	Instances []wire.Location `json:"instances,omitempty"`
 
-	// Serial numbers the fireteam's orders. Ended and Vacated are the activities
-	// and instances that it has left, until they answer that they know.
-	Serial  uint32          `json:"serial"`
-	Ended   []string        `json:"ended,omitempty"`
-	Vacated []wire.Instance `json:"vacated,omitempty"`
+	// Serial numbers the fireteam's orders. Ended are the activities that it has
+	// left, and Booked the instances where it may have seats. Each stays until it
+	// has answered an order that says goodbye.
+	Serial uint32          `json:"serial"`
+	Ended  []string        `json:"ended,omitempty"`
+	Booked []wire.Location `json:"booked,omitempty"`
 }
 
 type member struct {
 	Player schema.Player `json:"player"`
 	Name   string        `json:"name"`
-	Bubble string        `json:"bubble"`
+	whereabouts
+	MovedAt time.Time `json:"movedAt,omitzero"`
 
 	// Played is the member's last Play, so that a repeat starts nothing.
 	Played request `json:"played,omitzero"`
 
 	link      mail.Link
+	character *mail.Character
 	heard     time.Time
 	awaySince time.Time
 }
@@ -75,29 +79,36 @@ type request struct {
 }
 
 type mission struct {
-	Key      string       `json:"key"`
-	Content  string       `json:"content"`
-	Activity string       `json:"activity"`
-	Size     int          `json:"size"`
+	Key        string           `json:"key"`
+	Content    string           `json:"content"`
+	Activity   string           `json:"activity"`
+	Checkpoint *mail.Checkpoint `json:"checkpoint,omitempty"`
+
+	// The rest is the activity's word.
 	Outcome  wire.Outcome `json:"outcome,omitempty"`
 	Error    string       `json:"error,omitempty"`
+	Unlocked []string     `json:"unlocked,omitempty"`
+	Rallies  uint32       `json:"rallies,omitempty"`
 }
 
 func (m *member) away() bool { return m.link.Session.IsZero() }
 
-func (f *fireteam) Start(t *actor.Turn, journal [][]byte) error {
-	if err := record.Load(journal, &f.state); err != nil {
+func (f *fireteam) Start(t *actor.Turn, journal [][]byte) (err error) {
+	if err = record.Load(journal, &f.state); err != nil || len(journal) == 0 {
 		return err
+	}
+	if f.state.Mission != nil {
+		if f.edition, err = f.games.Edition(f.state.Mission.Content); err != nil {
+			return err
+		}
 	}
 	// Links are not stored: each player says whether they still have one.
 	for _, m := range f.state.Members {
 		m.awaySince = t.Now
 		t.Send(mail.Player(m.Player), mail.Membership{Member: true})
 	}
-	if len(journal) > 0 {
-		f.changed = true
-		f.publish(t)
-	}
+	f.changed = true
+	f.publish(t)
 	return nil
 }
 
@@ -106,11 +117,17 @@ func (f *fireteam) Receive(t *actor.Turn, from actor.ID, message any) {
 	case mail.Presence:
 		f.presence(t, m)
 	case mail.Quit:
-		f.remove(func(who *member) bool { return who.Player == m.Player })
+		f.remove(m.Player)
+	case mail.Travel:
+		f.travel(f.member(m.Player), m.Travel)
 	case mail.Progress:
 		f.progress(t, from, m)
 	case mail.Booked:
-		f.answered(t, from, m.Serial)
+		f.booked(t, from, m)
+	case mail.Move:
+		f.move(t, from, m)
+	case mail.Found:
+		f.found(t, from, m)
 	}
 	f.publish(t)
 }
@@ -118,11 +135,10 @@ func (f *fireteam) Receive(t *actor.Turn, from actor.ID, message any) {
 func (f *fireteam) Wake(t *actor.Turn) {
 	for _, m := range slices.Clone(f.state.Members) {
 		if !m.away() && t.Now.Sub(m.heard) >= linkLasts {
-			m.link.Session, m.awaySince, f.changed = actor.ID{}, t.Now, true
+			f.setLink(t, m, mail.Link{Login: m.link.Login})
 		}
 		if m.away() && !t.Now.Before(f.dropTime(m)) {
-			t.Send(mail.Player(m.Player), mail.Membership{})
-			f.remove(func(who *member) bool { return who == m })
+			f.dismiss(t, m.Player)
 		}
 	}
 	f.orders.repeat(t)
@@ -148,35 +164,36 @@ func (f *fireteam) member(player schema.Player) *member {
 	return nil
 }
 
-func (f *fireteam) presence(t *actor.Turn, p mail.Presence) {
-	m, refusal := f.member(p.Player), ""
-	switch {
-	case p.Command.Verb == wire.Join:
-		// The player's actor finishes a Join, and then sends their link.
-		if refusal = f.admit(t, p); refusal == "" {
-			t.Send(mail.Player(p.Player), mail.Membership{Member: true})
-			return
-		}
-	case m == nil && (p.Command.Verb == 0 || len(f.state.Members) > 0):
-		t.Send(mail.Player(p.Player), mail.Membership{})
-		return
-	case p.Command.Verb != 0:
-		if m == nil {
-			m = &member{Player: p.Player}
-			f.state.Members = append(f.state.Members, m)
-		}
-		f.setLink(t, m, p)
-		if p.Command.Verb == wire.Play {
-			refusal = f.play(t, m, p.Command)
-		}
-	default:
-		f.setLink(t, m, p)
-		f.remind(t, m)
-		return
+// leader returns the member of longest standing who is connected, or else the first.
+func (f *fireteam) leader() *member {
+	return f.state.Members[max(slices.IndexFunc(f.state.Members, func(m *member) bool { return !m.away() }), 0)]
+}
+
+// update takes in what a member's actor says of them.
+func (f *fireteam) update(t *actor.Turn, m *member, p mail.Presence) {
+	if m.character == nil || p.Character.Serial > m.character.Serial {
+		m.character, f.changed = p.Character, true
 	}
-	// The station must learn of the change before it learns that it is done.
-	f.publish(t)
-	t.Send(p.Link.Session, &wire.Done{Number: p.Command.Number, Refusal: wire.Clip(refusal, wire.MaxText)})
+	m.heard = t.Now
+	if p.Link != m.link && (p.Link.Login == 0 || p.Link.Login >= m.link.Login) {
+		f.setLink(t, m, p.Link)
+	}
+	if !m.away() {
+		m.Name = p.Name
+	}
+}
+
+func (f *fireteam) setLink(t *actor.Turn, m *member, link mail.Link) {
+	if f.deserted() {
+		// Time spent with nobody here counts against nobody's seat.
+		for _, other := range f.state.Members {
+			other.awaySince = t.Now
+		}
+	}
+	m.link, m.awaySince, f.changed = link, t.Now, true
+	if m.away() {
+		m.whereabouts = whereabouts{Bubble: m.Bubble, Entry: m.Entry}
+	}
 }
 
 // remind repeats what is otherwise said only once: the fireteam's word to a
@@ -191,98 +208,58 @@ func (f *fireteam) remind(t *actor.Turn, m *member) {
 	}
 }
 
-func (f *fireteam) setLink(t *actor.Turn, m *member, p mail.Presence) {
-	m.heard = t.Now
-	if p.Link == m.link || p.Link.Login != 0 && p.Link.Login < m.link.Login {
+// dismiss removes a member who has not asked to go.
+func (f *fireteam) dismiss(t *actor.Turn, player schema.Player) {
+	t.Send(mail.Player(player), mail.Membership{})
+	f.remove(player)
+}
+
+func (f *fireteam) remove(player schema.Player) {
+	gone := f.member(player)
+	if gone == nil {
 		return
 	}
-	if f.deserted() {
-		// Time spent with nobody here counts against nobody's seat.
-		for _, other := range f.state.Members {
-			other.awaySince = t.Now
-		}
-	}
-	m.link, m.awaySince, f.changed = p.Link, t.Now, true
-	if p.Name != "" {
-		m.Name = p.Name
-	}
-}
-
-func (f *fireteam) admit(t *actor.Turn, p mail.Presence) (refusal string) {
-	mission := f.state.Mission
-	switch {
-	case f.member(p.Player) != nil:
-		return ""
-	case len(f.state.Members) == 0:
-		return "there is no such fireteam: its players may all have left"
-	case len(f.state.Members) >= content.MaxFireteam:
-		return "that fireteam is full"
-	case mission != nil && len(f.state.Members) >= mission.Size:
-		return fmt.Sprintf("that fireteam is full: %q takes %d", mission.Activity, mission.Size)
-	}
-	leader := f.state.Members[0]
-	f.state.Members = append(f.state.Members, &member{Player: p.Player, Name: p.Name, Bubble: leader.Bubble, awaySince: t.Now})
-	f.changed = true
-	return ""
-}
-
-// play starts an activity, in place of any that is running.
-func (f *fireteam) play(t *actor.Turn, m *member, c wire.Command) (refusal string) {
-	asked, name := request{m.link.Station, c.Number}, c.Argument
-	edition := f.games.Current()
-	activity, known := edition.Activities[name]
-	switch {
-	case m.Played == asked:
-		return ""
-	case !known:
-		return fmt.Sprintf("the game has no activity %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(edition.Activities))))
-	case m != f.leader():
-		return fmt.Sprintf("only the fireteam's leader, %s, can start an activity", f.leader().Name)
-	case len(f.state.Members) > activity.Fireteam:
-		return fmt.Sprintf("%q takes %d players, and the fireteam has %d", name, activity.Fireteam, len(f.state.Members))
-	}
-	f.endMission()
-	m.Played = asked
-	f.state.Runs++
-	f.state.Mission = &mission{
-		Key:     fmt.Sprintf("%016x", t.Rand.Uint64()),
-		Content: edition.Hash, Activity: name, Size: activity.Fireteam,
-	}
-	for _, m := range f.state.Members {
-		m.Bubble = activity.Start
-	}
-	return ""
-}
-
-// leader returns the member of longest standing who is connected, or else the first.
-func (f *fireteam) leader() *member {
-	return f.state.Members[max(slices.IndexFunc(f.state.Members, func(m *member) bool { return !m.away() }), 0)]
-}
-
-func (f *fireteam) remove(gone func(*member) bool) {
-	if !slices.ContainsFunc(f.state.Members, gone) {
-		return
-	}
-	f.state.Members, f.changed = slices.DeleteFunc(f.state.Members, gone), true
+	f.state.Members, f.changed = slices.DeleteFunc(f.state.Members, func(m *member) bool { return m == gone }), true
 	if len(f.state.Members) == 0 {
 		f.endMission()
 	}
 }
 
 func (f *fireteam) endMission() {
-	if f.state.Mission != nil {
-		f.state.Ended = append(f.state.Ended, f.state.Mission.Key)
+	s := &f.state
+	if s.Mission != nil {
+		s.Ended = append(s.Ended, s.Mission.Key)
 	}
-	f.state.Mission, f.changed = nil, true
-	f.vacate(func(wire.Location) bool { return true })
+	s.Mission, s.Instances, f.searches, f.changed = nil, nil, nil, true
 }
 
 func (f *fireteam) progress(t *actor.Turn, activity actor.ID, p mail.Progress) {
-	if m := f.state.Mission; m != nil && m.Key == activity.Key && m.Outcome != p.Outcome {
-		m.Outcome, m.Error, f.changed = p.Outcome, p.Error, true
+	if m := f.state.Mission; m != nil && m.Key == activity.Key {
+		if p.Rallies > m.Rallies {
+			f.rally(t, p.Rally)
+		}
+		if p.Outcome != m.Outcome || p.Rallies > m.Rallies || !slices.Equal(p.Unlocked, m.Unlocked) {
+			m.Outcome, m.Error, m.Unlocked, m.Rallies, f.changed = p.Outcome, p.Error, p.Unlocked, p.Rallies, true
+		}
 	}
 	if p.Serial == 0 {
 		f.orders.reopen(t, activity)
+	} else if p.Serial == f.state.Serial {
+		f.orders.close(activity)
+		f.forget(t, activity)
 	}
-	f.answered(t, activity, p.Serial)
+}
+
+func (f *fireteam) booked(t *actor.Turn, instance actor.ID, m mail.Booked) {
+	if m.Serial != f.state.Serial {
+		return
+	}
+	// The order stays open while a full instance is the fireteam's own, so that
+	// the question is put again if the search for another comes to nothing.
+	if m.Full && slices.ContainsFunc(f.state.Instances, func(l wire.Location) bool { return mail.Instance(l.Instance) == instance }) {
+		f.move(t, instance, mail.Move{Needed: true})
+		return
+	}
+	f.orders.close(instance)
+	f.forget(t, instance)
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/record"
 	"github.com/orrery/orrery/internal/wire"
@@ -16,22 +18,35 @@ import (
 // elects the host, and stands between that host and the activities that have
 // sensors here: only the reigning host's reports get through.
 type instance struct {
-	id    wire.Instance
-	state instanceState
+	id     wire.Instance
+	games  *catalog.Catalog
+	bubble *content.Bubble // nil until the first booking
+	state  instanceState
 
-	unsaved bool // state has changed
-	untold  bool // the roster has changed
-	roster  mail.Roster
+	unsaved   bool // state has changed
+	untold    bool // the roster has changed
+	unbriefed bool // only what the bubble's script sees has changed
+	roster    mail.Roster
 
-	// lenientUntil is when a host must be back by, after the node's own outage.
-	lenientUntil time.Time
-	probe        probe
+	// orders and ambient are the two sides of the talk with a public bubble's own activity.
+	orders  orders
+	ambient mail.Progress
+
+	election election
+	crowding crowding
+	forgetAt time.Time
 }
 
 type instanceState struct {
+	Content  string      `json:"content"`
 	Bubble   string      `json:"bubble"`
 	Teams    []*team     `json:"teams"`
 	LastTeam sensor.Team `json:"lastTeam"`
+
+	// Serial numbers the orders to the bubble's own activity. Closed is set once
+	// the last player has gone, and that activity is being told.
+	Serial uint32 `json:"serial,omitempty"`
+	Closed bool   `json:"closed,omitempty"`
 
 	// Reign rises with each election. Station is the run of the host's game
 	// that was elected: no other has its world.
@@ -41,126 +56,144 @@ type instanceState struct {
 	Giver   schema.Player `json:"giver,omitempty"`
 }
 
-// team is one fireteam's part in an instance.
-type team struct {
-	Number   sensor.Team `json:"number"`
-	Fireteam string      `json:"fireteam"`
-	Activity string      `json:"activity"`
-	Seats    []*seat     `json:"seats"`
-}
-
-type seat struct {
-	Player schema.Player `json:"player"`
-	Name   string        `json:"name"`
-	Entry  schema.Place  `json:"entry,omitempty"`
-
-	// The rest is learned from the station, and lost with the activation.
-	link    mail.Link
-	fitness wire.Fitness
-	standing
-}
-
-func (s *seat) present() bool { return s != nil && !s.link.Session.IsZero() }
-
 func (in *instance) Start(t *actor.Turn, journal [][]byte) error {
-	if len(journal) > 0 {
-		in.lenientUntil = t.Now.Add(recoverFor)
-		t.WakeAt(in.lenientUntil)
+	if err := record.Load(journal, &in.state); err != nil || len(journal) == 0 {
+		return err
 	}
-	return record.Load(journal, &in.state)
+	if err := in.load(); err != nil {
+		return err
+	}
+	in.election, in.unbriefed = election{elected: t.Now, lenientUntil: t.Now.Add(recoverFor)}, true
+	in.settle(t)
+	return nil
+}
+
+func (in *instance) load() error {
+	edition, err := in.games.Edition(in.state.Content)
+	if err == nil {
+		in.bubble = edition.Bubbles[in.state.Bubble]
+	}
+	return err
 }
 
 func (in *instance) Receive(t *actor.Turn, from actor.ID, message any) {
 	switch m := message.(type) {
 	case mail.Booking:
-		in.book(from.Key, m)
-		in.settle(t)
-		t.Send(from, mail.Booked{Serial: m.Serial})
-		return
+		in.receiveBooking(t, from, m)
 	case mail.FromStation:
 		in.fromStation(t, m)
 	case *wire.Auth:
-		in.toHost(t, from.Key, m)
+		in.toHost(t, from, m)
+	case mail.Progress:
+		in.progress(t, from, m)
 	}
 	in.settle(t)
 }
 
-func (in *instance) Wake(t *actor.Turn) { in.settle(t) }
+func (in *instance) Wake(t *actor.Turn) {
+	in.orders.repeat(t)
+	in.settle(t)
+}
 
 // settle ends each turn: it reviews the host, then commits and announces any change.
 func (in *instance) settle(t *actor.Turn) {
-	if len(in.state.Teams) == 0 {
+	s := &in.state
+	if in.bubble == nil {
+		t.Stop()
+		return
+	}
+	reign := s.Reign
+	in.review(t)
+	if len(s.Teams) == 0 && !s.Closed {
+		s.Closed, in.unsaved, in.unbriefed = true, true, true
+	}
+	if in.bubble.Public {
+		in.balance(t)
+		in.takeCensus(t)
+	}
+	if (in.untold || in.unbriefed) && in.scripted() {
+		s.Serial++
+		in.unsaved = true
+		in.orders.replace(t, []actor.Envelope{{To: in.activity(sensor.Everyone), Message: in.mission()}})
+	}
+	if s.Closed && in.mayGo(t) {
 		t.Erase()
 		t.Stop()
 		return
 	}
-	reign := in.state.Reign
-	in.review(t)
 	if in.unsaved {
-		in.unsaved = false
-		record.Save(t, &in.state)
+		record.Save(t, s)
 		t.Pin()
 	}
 	if in.untold {
-		in.untold = false
 		in.announce(t)
 	}
-	if in.state.Reign != reign {
+	if s.Reign != reign {
 		in.attach(t, nil)
 	}
+	in.unsaved, in.untold, in.unbriefed = false, false, false
 }
 
-func (in *instance) seats(yield func(*team, *seat) bool) {
+// mayGo reports whether a closed instance can be forgotten. A public one stays
+// a while, to turn away those whom its directory had already sent.
+func (in *instance) mayGo(t *actor.Turn) bool {
+	if in.forgetAt.IsZero() && in.bubble.Public {
+		in.forgetAt = t.Now.Add(censusEvery)
+	}
+	if t.Now.Before(in.forgetAt) {
+		t.WakeAt(in.forgetAt)
+		return false
+	}
+	return !in.scripted() || in.ambient.Serial == in.state.Serial
+}
+
+func (in *instance) scripted() bool { return in.bubble.Script != "" }
+
+// teams returns the numbers of the activities that have sensors here.
+func (in *instance) teams() (numbers []sensor.Team) {
+	if in.scripted() {
+		numbers = append(numbers, sensor.Everyone)
+	}
 	for _, team := range in.state.Teams {
-		for _, seat := range team.Seats {
-			if !yield(team, seat) {
-				return
-			}
-		}
+		numbers = append(numbers, team.Number)
 	}
+	return numbers
 }
 
-func (in *instance) seat(player schema.Player) *seat {
-	for _, seat := range in.seats {
-		if seat.Player == player {
-			return seat
-		}
+// activity returns the address of a team's activity, or nobody's.
+func (in *instance) activity(number sensor.Team) actor.ID {
+	if number == sensor.Everyone && in.scripted() {
+		return mail.BubbleActivity(in.id)
 	}
-	return nil
+	if team := in.team(func(team *team) bool { return team.Number == number }); team != nil {
+		return mail.Activity(team.Mission)
+	}
+	return actor.ID{}
 }
 
-func (in *instance) team(matches func(*team) bool) *team {
-	if i := slices.IndexFunc(in.state.Teams, matches); i >= 0 {
-		return in.state.Teams[i]
-	}
-	return nil
-}
-
-// book gives a fireteam exactly the seats that it asks for.
-func (in *instance) book(fireteam string, m mail.Booking) {
+// mission is the order for the bubble's own activity.
+func (in *instance) mission() mail.Mission {
 	s := &in.state
-	held := in.team(func(team *team) bool { return team.Fireteam == fireteam })
-	switch {
-	case held == nil && len(m.Seats) == 0:
-		return
-	case len(m.Seats) == 0:
-		s.Teams = slices.DeleteFunc(s.Teams, func(team *team) bool { return team == held })
-		in.unsaved, in.untold = true, true
-		return
-	case held == nil:
-		s.LastTeam++
-		held = &team{Number: s.LastTeam, Fireteam: fireteam, Activity: m.Activity}
-		s.Bubble, s.Teams = m.Bubble, append(s.Teams, held)
+	mission := mail.Mission{
+		Serial: s.Serial, Content: s.Content, Bubble: s.Bubble, Over: s.Closed,
+		Instances: []wire.Location{{Bubble: s.Bubble, Instance: in.id}},
 	}
-
-	seats := make([]*seat, len(m.Seats))
-	for i, wanted := range m.Seats {
-		if seats[i] = in.seat(wanted.Player); seats[i] == nil {
-			seats[i] = &seat{Player: wanted.Player, Name: wanted.Name, Entry: wanted.Entry}
+	for team, seat := range in.seats {
+		if seat.playing() {
+			mission.Members = append(mission.Members, mail.Member{
+				Player: seat.Player, Name: seat.Name, Bubble: s.Bubble, Session: seat.link.Session, Character: seat.Character,
+				Activity: team.Activity, Mission: team.Mission,
+			})
 		}
 	}
-	if !slices.Equal(seats, held.Seats) {
-		held.Seats, in.unsaved, in.untold = seats, true, true
+	return mission
+}
+
+func (in *instance) progress(t *actor.Turn, activity actor.ID, p mail.Progress) {
+	if in.ambient = p; p.Serial == 0 {
+		in.orders.reopen(t, activity)
+	} else if p.Serial == in.state.Serial {
+		in.orders.close(activity)
 	}
 }
 
@@ -180,9 +213,8 @@ func (in *instance) fromStation(t *actor.Turn, m mail.FromStation) {
 	case nil:
 		seat.link.Session, in.untold = actor.ID{}, true
 	case *wire.Report:
-		team := in.team(func(team *team) bool { return team.Number == m.Team })
-		if team != nil && in.reigns(seat, m.Reign) {
-			t.Send(mail.Activity(team.Activity), m)
+		if in.reigns(seat, m.Reign) {
+			t.Send(in.activity(m.Team), m)
 		}
 	case *wire.Complaint:
 		if m.Reign == in.state.Reign && seat.Player != in.state.Host {
@@ -190,7 +222,7 @@ func (in *instance) fromStation(t *actor.Turn, m mail.FromStation) {
 		}
 	case *wire.Probe:
 		if in.reigns(seat, m.Reign) {
-			in.probe = probe{answered: t.Now}
+			in.election.probe = probe{answered: t.Now}
 		}
 	}
 }
@@ -203,9 +235,13 @@ func (in *instance) reigns(seat *seat, reign wire.Reign) bool {
 
 func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.Attend) {
 	seat.fitness = m.Fitness
+	if !seat.Entered && !seat.Watching {
+		seat.enter(m.At)
+		in.unsaved, in.untold = true, true
+	}
 	if link != seat.link {
 		seat.link, in.untold = link, true
-	} else if m.Roster != in.roster.Roster.Serial {
+	} else if !in.untold && m.Roster != in.roster.Roster.Serial {
 		t.Send(link.Session, in.roster)
 	}
 	if in.reigns(seat, m.Reign) {
@@ -216,39 +252,38 @@ func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.At
 // attach tells each activity who hosts, and what that host holds.
 func (in *instance) attach(t *actor.Turn, held []wire.Held) {
 	s := &in.state
-	for _, team := range s.Teams {
+	for _, number := range in.teams() {
 		hosting := mail.Hosting{Instance: in.id, Bubble: s.Bubble, Reign: s.Reign, Host: s.Host}
-		if i := slices.IndexFunc(held, func(h wire.Held) bool { return h.Team == team.Number }); i >= 0 {
+		if i := slices.IndexFunc(held, func(h wire.Held) bool { return h.Team == number }); i >= 0 {
 			hosting.Held = held[i].Serial
 		}
-		t.Send(mail.Activity(team.Activity), hosting)
+		t.Send(in.activity(number), hosting)
 	}
 }
 
-func (in *instance) toHost(t *actor.Turn, activity string, m *wire.Auth) {
-	team, host := in.team(func(team *team) bool { return team.Activity == activity }), in.seat(in.state.Host)
-	if team != nil && in.reigns(host, m.Reign) {
-		addressed := *m
-		addressed.Instance, addressed.Team = in.id, team.Number
-		t.Send(host.link.Session, &addressed)
+func (in *instance) toHost(t *actor.Turn, activity actor.ID, m *wire.Auth) {
+	host := in.seat(in.state.Host)
+	if !in.reigns(host, m.Reign) {
+		return
 	}
+	addressed := *m
+	addressed.Instance = in.id
+	if team := in.team(func(team *team) bool { return team.Mission == activity.Key }); team != nil {
+		addressed.Team = team.Number
+	} else if activity != in.activity(sensor.Everyone) {
+		return
+	}
+	t.Send(host.link.Session, &addressed)
 }
 
 // announce sends every station the roster.
 func (in *instance) announce(t *actor.Turn) {
 	s := &in.state
 	// The serial is random so that it differs from those of an earlier activation.
-	roster := &wire.Roster{Instance: in.id, Serial: t.Rand.Uint32() | 1, Reign: s.Reign, Host: s.Host, Giver: s.Giver}
+	roster := &wire.Roster{Instance: in.id, Serial: t.Rand.Uint32() | 1, Reign: s.Reign, Host: s.Host, Giver: s.Giver, Teams: in.teams()}
 	var sessions []actor.ID
-	for _, team := range s.Teams {
-		roster.Teams = append(roster.Teams, team.Number)
-	}
 	for team, seat := range in.seats {
-		entry := wire.Seat{Player: seat.Player, Name: seat.Name, Team: team.Number, Entry: seat.Entry}
-		if seat.present() {
-			entry.Station = seat.link.Station
-		}
-		roster.Seats, sessions = append(roster.Seats, entry), append(sessions, seat.link.Session)
+		roster.Seats, sessions = append(roster.Seats, seat.view(team.Number)), append(sessions, seat.link.Session)
 	}
 	in.roster = mail.Roster{Roster: roster, Sessions: sessions}
 	for _, session := range sessions {

@@ -10,13 +10,18 @@ import (
 )
 
 // publish ends each of a fireteam's turns. If its state has changed, it commits
-// the state and tells the activities, instances and stations that depend on it.
+// the state and tells the stations, activities and instances that depend on it.
 func (f *fireteam) publish(t *actor.Turn) {
 	s := &f.state
+	f.place(t)
 	if f.changed {
 		f.changed = false
 		s.Serial++
-		f.place(t)
+		for _, l := range s.Instances {
+			if !slices.Contains(s.Booked, l) {
+				s.Booked = append(s.Booked, l)
+			}
+		}
 		record.Save(t, s)
 		t.Pin()
 		for _, m := range s.Members {
@@ -25,7 +30,7 @@ func (f *fireteam) publish(t *actor.Turn) {
 		f.orders.replace(t, f.makeOrders())
 	}
 
-	if len(s.Members)+len(s.Ended)+len(s.Vacated) == 0 {
+	if len(s.Members)+len(s.Ended)+len(s.Booked) == 0 {
 		t.Erase()
 		t.Stop()
 		return
@@ -39,90 +44,80 @@ func (f *fireteam) publish(t *actor.Turn) {
 	}
 }
 
-// place gives the fireteam an instance of each bubble that a member is in, and of no other.
-func (f *fireteam) place(t *actor.Turn) {
+func (f *fireteam) makeOrders() (orders []actor.Envelope) {
 	s := &f.state
-	f.vacate(func(l wire.Location) bool {
-		return !slices.ContainsFunc(s.Members, func(m *member) bool { return m.Bubble == l.Bubble })
-	})
-	for _, m := range s.Members {
-		if m.Bubble != "" && f.location(m.Bubble).Instance == 0 {
-			s.Instances = append(s.Instances, wire.Location{Bubble: m.Bubble, Instance: wire.Instance(t.Rand.Uint64() | 1)})
-		}
-	}
-}
-
-func (f *fireteam) vacate(unwanted func(wire.Location) bool) {
-	s := &f.state
-	s.Instances = slices.DeleteFunc(s.Instances, func(l wire.Location) bool {
-		if unwanted(l) {
-			s.Vacated = append(s.Vacated, l.Instance)
-		}
-		return unwanted(l)
-	})
-}
-
-// location returns the fireteam's instance of a bubble, or nowhere.
-func (f *fireteam) location(bubble string) wire.Location {
-	if i := slices.IndexFunc(f.state.Instances, func(l wire.Location) bool { return l.Bubble == bubble }); i >= 0 {
-		return f.state.Instances[i]
-	}
-	return wire.Location{}
-}
-
-func (f *fireteam) makeOrders() []actor.Envelope {
-	s := &f.state
-	var orders []actor.Envelope
 	for _, key := range s.Ended {
 		orders = append(orders, actor.Envelope{To: mail.Activity(key), Message: mail.Mission{Serial: s.Serial, Over: true}})
 	}
 	if s.Mission != nil {
-		mission := mail.Mission{Serial: s.Serial, Run: s.Runs, Content: s.Mission.Content, Activity: s.Mission.Activity, Instances: slices.Clone(s.Instances)}
-		for _, m := range s.Members {
-			mission.Members = append(mission.Members, mail.Member{Player: m.Player, Name: m.Name, Bubble: m.Bubble, Session: m.link.Session})
-		}
-		orders = append(orders, actor.Envelope{To: mail.Activity(s.Mission.Key), Message: mission})
+		orders = append(orders, actor.Envelope{To: mail.Activity(s.Mission.Key), Message: f.mission()})
 	}
-	for _, instance := range s.Vacated {
-		orders = append(orders, actor.Envelope{To: mail.Instance(instance), Message: mail.Booking{Serial: s.Serial}})
-	}
-	for _, l := range s.Instances {
-		orders = append(orders, actor.Envelope{To: mail.Instance(l.Instance), Message: f.booking(l.Bubble)})
+	for _, l := range s.Booked {
+		orders = append(orders, actor.Envelope{To: mail.Instance(l.Instance), Message: f.booking(l)})
 	}
 	return orders
 }
 
-func (f *fireteam) booking(bubble string) mail.Booking {
-	booking := mail.Booking{Serial: f.state.Serial, Bubble: bubble, Activity: f.state.Mission.Key}
+func (f *fireteam) mission() mail.Mission {
+	s := &f.state
+	mission := mail.Mission{
+		Serial: s.Serial, Content: s.Mission.Content, Activity: s.Mission.Activity, Run: s.Runs,
+		Checkpoint: s.Mission.Checkpoint, Instances: slices.Clone(s.Instances),
+	}
+	for _, m := range s.Members {
+		mission.Members = append(mission.Members, mail.Member{
+			Player: m.Player, Name: m.Name, Bubble: m.Bubble, Session: m.link.Session, Character: m.character,
+			Activity: s.Mission.Activity, Mission: s.Mission.Key,
+		})
+	}
+	return mission
+}
+
+func (f *fireteam) booking(l wire.Location) mail.Booking {
+	booking := mail.Booking{Serial: f.state.Serial, Bubble: l.Bubble}
 	for _, m := range f.state.Members {
-		if m.Bubble == bubble {
-			booking.Seats = append(booking.Seats, mail.Seat{Player: m.Player, Name: m.Name})
+		seat := mail.Seat{Player: m.Player, Name: m.Name, Character: m.character}
+		switch l {
+		case f.location(m.Bubble):
+			seat.Entry, seat.Moved = m.Entry, m.Moved
+		case f.near(m):
+			seat.Lingering, seat.Watching = l == m.Behind, l != m.Behind
+		default:
+			continue
+		}
+		mission := f.state.Mission
+		booking.Content, booking.Activity, booking.Mission = mission.Content, mission.Activity, mission.Key
+		booking.Seats = append(booking.Seats, seat)
+		if m.MovedAt.After(booking.Moved) {
+			booking.Moved = m.MovedAt
 		}
 	}
 	return booking
 }
 
-// answered notes that an order was carried out, and forgets its receiver if
-// the fireteam has no more to do with it.
-func (f *fireteam) answered(t *actor.Turn, from actor.ID, serial uint32) {
+// forget drops an activity or an instance that has answered the latest order,
+// if the fireteam has no more to do with it.
+func (f *fireteam) forget(t *actor.Turn, done actor.ID) {
 	s := &f.state
-	if serial != s.Serial {
-		return
+	if f.changed {
+		return // a later order is about to go out
 	}
-	f.orders.close(from)
-	before := len(s.Ended) + len(s.Vacated)
-	s.Ended = slices.DeleteFunc(s.Ended, func(key string) bool { return mail.Activity(key) == from })
-	s.Vacated = slices.DeleteFunc(s.Vacated, func(instance wire.Instance) bool { return mail.Instance(instance) == from })
-	if len(s.Ended)+len(s.Vacated) != before {
+	before := len(s.Ended) + len(s.Booked)
+	s.Ended = slices.DeleteFunc(s.Ended, func(key string) bool { return mail.Activity(key) == done })
+	s.Booked = slices.DeleteFunc(s.Booked, func(l wire.Location) bool {
+		return mail.Instance(l.Instance) == done && !slices.Contains(s.Instances, l) && len(f.booking(l).Seats) == 0
+	})
+	if len(s.Ended)+len(s.Booked) != before {
 		record.Save(t, s)
 	}
 }
 
 // view returns the fireteam as one member sees it.
 func (f *fireteam) view(code string, viewer *member) *wire.Fireteam {
-	view := &wire.Fireteam{Code: code, Leader: f.leader().Player, Run: f.state.Runs, Here: f.location(viewer.Bubble)}
+	view := &wire.Fireteam{Code: code, Leader: f.leader().Player, Run: f.state.Runs, Here: f.location(viewer.Bubble), Near: f.near(viewer)}
+	view.Lingering = viewer.Behind.Instance != 0
 	if m := f.state.Mission; m != nil {
-		view.Content, view.Activity, view.Outcome, view.Error = m.Content, m.Activity, m.Outcome, m.Error
+		view.Content, view.Activity, view.Outcome, view.Error, view.Unlocked = m.Content, m.Activity, m.Outcome, m.Error, m.Unlocked
 	}
 	for _, m := range f.state.Members {
 		view.Members = append(view.Members, wire.Member{Player: m.Player, Name: m.Name, Away: m.away(), Bubble: m.Bubble})

@@ -1,6 +1,7 @@
 // Package world holds the actors that decide who is where: a fireteam, which
-// starts activities and books seats for its members, and an instance of a
-// bubble, which owns those seats and elects the host.
+// starts activities and books seats for its members; an instance of a bubble,
+// which owns those seats and elects the host; and a public bubble's directory,
+// which matches fireteams with instances.
 //
 // They are cores, and know the other actors only through package mail.
 package world
@@ -20,6 +21,7 @@ const repeatAfter = time.Second
 func Kinds(games *catalog.Catalog) []actor.Kind {
 	return []actor.Kind{
 		{Name: mail.FireteamKind, Durable: true, New: func(string) actor.Actor { return &fireteam{games: games} }},
-		{Name: mail.InstanceKind, Durable: true, New: func(key string) actor.Actor { return &instance{id: mail.InstanceOf(key)} }},
+		{Name: mail.InstanceKind, Durable: true, New: func(key string) actor.Actor { return &instance{id: mail.InstanceOf(key), games: games} }},
+		{Name: mail.DirectoryKind, New: func(string) actor.Actor { return &directory{games: games} }},
 	}
 }

@@ -1,0 +1,155 @@
+package world
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+// A public instance holds no seats for absent friends, which would leave it
+// half empty. Strangers fill it to its size, friends come in over that as far as
+// its hard limit, and whole fireteams are moved to even things out.
+const (
+	// MoveEvery is the least time between two moves of a player.
+	MoveEvery = 10 * time.Minute
+
+	// balanceEvery is how often a crowded or thin instance tries to move someone.
+	balanceEvery = 3 * time.Second
+
+	// bearCrowdFor is how long a crowded instance waits for a seat elsewhere
+	// before it has a fresh instance made.
+	bearCrowdFor = 30 * time.Second
+)
+
+// crowding is what a public instance remembers of its own fullness.
+type crowding struct {
+	crowdedSince time.Time
+	balanceAt    time.Time
+	censusAt     time.Time
+	census       mail.Census
+}
+
+func (in *instance) hardLimit() int { return in.bubble.Players + in.bubble.Overflow }
+
+func (in *instance) count(counts func(*seat) bool) (n int) {
+	for _, seat := range in.seats {
+		if counts(seat) {
+			n++
+		}
+	}
+	return n
+}
+
+func anySeat(*seat) bool { return true }
+
+// playing reports whether a seat's player is in the bubble, and staying.
+func (s *seat) playing() bool { return !s.Watching && !s.Lingering }
+
+// movable reports whether moving a team would keep within MoveEvery. Moving one
+// that is only watching disturbs nobody.
+func (t *team) movable(now time.Time) bool { return t.playing() == 0 || now.Sub(t.Moved) >= MoveEvery }
+
+func (t *team) playing() (n int) {
+	for _, seat := range t.Seats {
+		if seat.playing() {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *team) calm() bool {
+	return !slices.ContainsFunc(t.Seats, func(s *seat) bool {
+		return s.Lingering || !s.Watching && (!s.present() || !s.fitness.Calm || s.fitness.Leaving)
+	})
+}
+
+// makeRoom is for a team that wants more seats than the hard limit allows. It
+// asks others to go at once, and reports whether enough of them can. If not, or
+// if the team is as easily moved as they are, it is for the team to go.
+func (in *instance) makeRoom(t *actor.Turn, growing *team, excess int) bool {
+	if growing.playing() == 0 {
+		return false
+	}
+	others := slices.DeleteFunc(slices.Clone(in.state.Teams), func(other *team) bool {
+		return other == growing || !other.movable(t.Now) || other.playing() > 0 && growing.movable(t.Now)
+	})
+	slices.SortStableFunc(others, func(a, b *team) int { return cmp.Compare(a.playing(), b.playing()) })
+	for i, other := range others {
+		if excess -= len(other.Seats); excess <= 0 {
+			for _, other := range others[:i+1] {
+				t.Send(mail.Fireteam(other.Fireteam), mail.Move{Needed: true})
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// balance moves a fireteam out of an instance that is over its size, or out of
+// one so thin that its players would be better off in another.
+func (in *instance) balance(t *actor.Turn) {
+	c, size := &in.crowding, in.bubble.Players
+	playing := in.count((*seat).playing)
+	crowded, thin := playing > size && len(in.state.Teams) > 1, playing > 0 && 2*playing <= size
+	if !crowded {
+		c.crowdedSince = t.Now
+	}
+	if !crowded && !thin {
+		c.balanceAt = time.Time{}
+		return
+	}
+	if c.balanceAt.IsZero() {
+		c.balanceAt, c.crowdedSince = t.Now.Add(balanceEvery), t.Now
+	}
+	if !t.Now.Before(c.balanceAt) {
+		c.balanceAt = t.Now.Add(balanceEvery)
+		move := mail.Move{Needed: t.Now.Sub(c.crowdedSince) >= bearCrowdFor}
+		if thin {
+			move.Above = in.count(anySeat)
+		}
+		in.moveAtCalm(t, move, thin)
+	}
+	t.WakeAt(c.balanceAt)
+}
+
+// moveAtCalm asks the smallest fireteam that can be spared to move, or all that can.
+func (in *instance) moveAtCalm(t *actor.Turn, move mail.Move, all bool) {
+	if in.ambient.Event.Running {
+		return
+	}
+	spare := slices.DeleteFunc(slices.Clone(in.state.Teams), func(team *team) bool {
+		return team.playing() == 0 || !team.movable(t.Now) || !team.calm()
+	})
+	if !all && len(spare) > 1 {
+		spare = []*team{slices.MinFunc(spare, func(a, b *team) int { return cmp.Compare(len(a.Seats), len(b.Seats)) })}
+	}
+	for _, team := range spare {
+		t.Send(mail.Fireteam(team.Fireteam), move)
+	}
+}
+
+// takeCensus tells the directory how the instance stands, if that is news.
+func (in *instance) takeCensus(t *actor.Turn) {
+	c := &in.crowding
+	census := mail.Census{Seats: in.count(anySeat), Event: in.ambient.Event}
+	// An instance whose script has ended takes no strangers, and so empties and goes.
+	if in.ambient.Outcome == wire.Running {
+		census.Room = in.bubble.Players - census.Seats
+	}
+	if host := in.seat(in.state.Host); host != nil {
+		census.RoundTrip = host.roundTrip()
+	}
+	if in.untold || census.Room != c.census.Room || census.Event != c.census.Event || !t.Now.Before(c.censusAt) {
+		for _, team := range in.state.Teams {
+			census.Fireteams = append(census.Fireteams, team.Fireteam)
+		}
+		c.census, c.censusAt = census, t.Now.Add(censusEvery)
+		t.Send(mail.Directory(in.state.Content, in.state.Bubble), census)
+	}
+	t.WakeAt(c.censusAt)
+}

@@ -1,0 +1,99 @@
+package world
+
+import (
+	"cmp"
+	"time"
+)
+
+// A station's cost as a host is a time: its round trip, and its other faults
+// counted as the delay that would be about as bad to play with.
+const (
+	costOfLoss      = 2 * time.Millisecond // for each thousandth of packets
+	costOfSlowness  = 5                    // times what a frame takes beyond smoothFrame
+	costOfNoUplink  = 500 * time.Millisecond
+	smoothFrame     = 20 * time.Millisecond
+	uplinkPerPeer   = 64 // kilobits a second
+	longestMeasured = 2 * time.Second
+
+	// disgraceFor is how long a deposed host is the last choice.
+	disgraceFor = 30 * time.Second
+)
+
+func (s *seat) roundTrip() time.Duration {
+	return min(s.fitness.Quality.RoundTrip.Duration(), longestMeasured)
+}
+
+// cost returns how poor a host a station would make.
+func (in *instance) cost(s *seat) time.Duration {
+	quality := s.fitness.Quality
+	cost := s.roundTrip() + costOfSlowness*max(min(quality.FrameTime.Duration(), longestMeasured)-smoothFrame, 0)
+
+	// Peers measure the loss of the host's snapshots. What they all lose is the host's doing.
+	loss, witnesses := uint16(1000), 0
+	for _, peer := range in.seats {
+		if peer.present() && peer.Player != in.state.Host {
+			loss, witnesses = min(loss, peer.fitness.Quality.Loss), witnesses+1
+		}
+	}
+	switch {
+	case witnesses < 2: // one peer cannot tell whose link it is
+	case s.Player == in.state.Host:
+		cost += costOfLoss * time.Duration(loss)
+	default:
+		cost += costOfLoss * time.Duration(min(quality.Loss, 1000)-min(loss, quality.Loss))
+	}
+
+	if need := uint32(witnesses * uplinkPerPeer); quality.Uplink != 0 && quality.Uplink < need {
+		cost += costOfNoUplink * time.Duration(need-quality.Uplink) / time.Duration(need)
+	}
+	return cost
+}
+
+// reluctance ranks how soon a station will stop being able to host. Zero is not soon.
+func (s *seat) reluctance() int {
+	switch {
+	case s.fitness.Retiring:
+		return 3
+	case !s.playing():
+		return 2
+	case s.fitness.Leaving:
+		return 1
+	}
+	return 0
+}
+
+// successor returns the best station to host other than the one given, or nil.
+func (in *instance) successor(now time.Time, host *seat) (best *seat) {
+	for _, seat := range in.seats {
+		if seat != host && seat.present() && (best == nil || in.compare(now, seat, best) < 0) {
+			best = seat
+		}
+	}
+	return best
+}
+
+// compare orders candidates, the better first. One that is complaining has just
+// shown that it is alive.
+func (in *instance) compare(now time.Time, a, b *seat) int {
+	return cmp.Or(
+		trueFirst(!a.disgraced(now), !b.disgraced(now)),
+		trueFirst(a.complaining(now), b.complaining(now)),
+		trueFirst(a.fitness.Current, b.fitness.Current),
+		cmp.Compare(a.reluctance(), b.reluctance()),
+		cmp.Compare(in.cost(a), in.cost(b)),
+	)
+}
+
+func (s *seat) disgraced(now time.Time) bool {
+	return !s.deposed.IsZero() && now.Sub(s.deposed) < disgraceFor
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
