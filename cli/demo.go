@@ -19,8 +19,10 @@ func demoCommand(game client.Game) *cobra.Command {
 		Use:   "demo",
 		Short: "Serve the built-in game with bots, and print the URL to play at",
 		Long: `Serves the built-in game until it is interrupted, and keeps nothing afterwards.
-Bots join your fireteam, always leaving a seat for a friend. A button on the page
-cuts the host off, to show the mission going on without them.`,
+It is a destination of five bubbles, with a story mission, a patrol and a raid.
+Bots join your fireteam, always leaving a seat for a friend, and others roam the
+public bubbles as strangers. A button on the page cuts the host off, to show the
+mission going on without them.`,
 		Args:   cobra.NoArgs,
 		Hidden: !isStock(game),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -6,7 +6,7 @@ import "image"
 const (
 	firstWall   = 1
 	firstShadow = 29
-	firstDecal  = 41
+	firstDecal  = 49
 )
 
 var (
@@ -18,9 +18,15 @@ var (
 		"glass":  {22},
 		"stone":  {23, 23, 23, 23, 24, 24, 24, 25},
 		"moss":   {26, 26, 26, 27, 27, 28},
+		"planks": {41, 42},
+		"basalt": {43, 43, 43, 43, 43, 43, 43, 44, 44, 44, 44, 45},
+		"embers": {46},
 	}
-	propTiles  = map[string]int{"crate": 33, "barrel": 34, "pillar": 35, "console": 36, "bush": 37}
-	decalTiles = map[string]int{"warm": 41, "cool": 42, "rings": 43, "pad": 44, "gear": 45, "bloom": 46}
+	propTiles  = map[string]int{"crate": 33, "barrel": 34, "pillar": 35, "console": 36, "bush": 37, "lantern": 38, "brazier": 39, "anvil": 40}
+	decalTiles = map[string]int{
+		"warm": 49, "cool": 50, "rings": 51, "pad": 52, "gear": 53, "bloom": 54,
+		"fire": 55, "compass": 56, "ferry": 57, "chest": 58, "crystal": 59, "seal": 60,
+	}
 
 	north, east, south, west = image.Pt(0, -1), image.Pt(1, 0), image.Pt(0, 1), image.Pt(-1, 0)
 )
@@ -38,6 +44,13 @@ func (p *plan) floorTile(cell image.Point) int {
 
 func (p *plan) shadowTile(cell image.Point) int {
 	sides := p.hullSides(cell, north, west)
+	// Floor at the map's edge is an exit, with the next map beyond it and no wall.
+	if cell.Y == 0 {
+		sides &^= 1
+	}
+	if cell.X == 0 {
+		sides &^= 2
+	}
 	if p.floors[cell] == "" || sides == 0 {
 		return 0
 	}

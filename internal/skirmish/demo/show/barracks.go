@@ -32,7 +32,8 @@ const (
 
 var names = []string{"Vega", "Rigel", "Mira", "Altair", "Deneb"}
 
-// barracks keeps each player's fireteam filled with bots, but for one seat.
+// barracks keeps each player's fireteam filled with bots, but for one seat,
+// and the public bubbles peopled with strangers.
 type barracks struct {
 	game   client.Game
 	folder *content.Game
@@ -41,7 +42,7 @@ type barracks struct {
 
 	teammates []*teammate
 	running   sync.WaitGroup
-	bots      sync.Map // schema.Player → *teammate
+	bots      sync.Map // schema.Player → *teammate, which is nil for a stranger
 }
 
 type teammate struct {
@@ -53,6 +54,9 @@ type teammate struct {
 
 func (b *barracks) run(ctx context.Context, board *switchboard) {
 	defer b.running.Wait()
+	for _, p := range strangers {
+		b.running.Go(func() { b.roam(ctx, p) })
+	}
 	ticker := time.NewTicker(musterEvery)
 	defer ticker.Stop()
 	for {
@@ -93,7 +97,7 @@ func (b *barracks) fill(ctx context.Context, now time.Time, fireteam *wire.Firet
 		return
 	}
 	// Only the leader can play again, so a bot that comes to lead goes to the back.
-	if leader, ok := b.bots.Load(fireteam.Leader); ok {
+	if leader, ok := b.bots.Load(fireteam.Leader); ok && leader.(*teammate) != nil {
 		leader.(*teammate).dismiss()
 	}
 	wanted := activity.Fireteam - 1
@@ -131,7 +135,7 @@ func (b *barracks) serve(t *teammate) {
 		if t.ctx.Err() == nil {
 			b.log.Warn("a bot could not sign in", "error", err)
 		}
-		linger(t.ctx)
+		pause(t.ctx, retryAfter)
 		return
 	}
 	defer session.Close()
@@ -143,7 +147,7 @@ func (b *barracks) serve(t *teammate) {
 	alone := func(s client.Status) bool { return s.Settled && s.Fireteam.Code == "" }
 	session.Do(func(station *client.Station, _ time.Time) { station.Join(t.code) })
 	await(t.ctx, session, alone)
-	linger(t.ctx)
+	pause(t.ctx, retryAfter)
 
 	ctx, cancel := context.WithTimeout(context.Background(), leaveWithin)
 	defer cancel()
@@ -162,9 +166,9 @@ func await(ctx context.Context, session *client.Session, condition func(client.S
 	}
 }
 
-func linger(ctx context.Context) {
+func pause(ctx context.Context, d time.Duration) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(retryAfter):
+	case <-time.After(d):
 	}
 }

@@ -2,6 +2,7 @@ package show
 
 import (
 	"errors"
+	"maps"
 	"sync"
 	"time"
 
@@ -30,7 +31,7 @@ type cable struct {
 	dead     bool
 	token    string
 	player   schema.Player
-	host     schema.Player
+	hosts    map[wire.Instance]schema.Player
 	fireteam wire.Fireteam
 }
 
@@ -39,14 +40,14 @@ func newSwitchboard() *switchboard {
 }
 
 func (b *switchboard) plug(link transport.Link) transport.Link {
-	c := &cable{Link: link, board: b}
+	c := &cable{Link: link, board: b, hosts: map[wire.Instance]schema.Player{}}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.cables[c] = struct{}{}
 	return c
 }
 
-// pull cuts off a fireteam's host.
+// pull cuts off the host of the bubble that a fireteam's leader is in, who may be a stranger.
 func (b *switchboard) pull(code string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -55,14 +56,24 @@ func (b *switchboard) pull(code string) error {
 			return errors.New("a cable is already out")
 		}
 	}
+	host := b.host(code)
 	for c := range b.cables {
-		if code != "" && c.fireteam.Code == code && c.player == c.host && !c.dead {
+		if host != 0 && c.player == host && !c.dead {
 			c.dead, b.out[c.token] = true, code
 			time.AfterFunc(PulledFor, c.replace)
 			return nil
 		}
 	}
 	return errors.New("that fireteam has no host just now")
+}
+
+func (b *switchboard) host(code string) schema.Player {
+	for c := range b.cables {
+		if code != "" && c.fireteam.Code == code && c.player == c.fireteam.Leader && !c.dead {
+			return c.hosts[c.fireteam.Here.Instance]
+		}
+	}
+	return 0
 }
 
 // fireteams returns each connected player's fireteam.
@@ -138,7 +149,8 @@ func (c *cable) noteDown(message wire.Message) {
 		c.player = m.Player
 	case *wire.Fireteam:
 		c.fireteam = *m
+		maps.DeleteFunc(c.hosts, func(i wire.Instance, _ schema.Player) bool { return i != m.Here.Instance && i != m.Near.Instance })
 	case *wire.Roster:
-		c.host = m.Host
+		c.hosts[m.Instance] = m.Host
 	}
 }

@@ -1,6 +1,6 @@
 // Package show runs the demo: a node on the built-in game, bots that join each
-// player's fireteam, and a cable to pull. It is an ordinary node, which it
-// watches and disturbs only through its links.
+// player's fireteam, others that roam as strangers, and a cable to pull. It is
+// an ordinary node, which it watches and disturbs only through its links.
 //
 // It may import the backend; package demo, which only holds files, may not.
 package show

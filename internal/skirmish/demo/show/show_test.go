@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/level"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/sensor"
 	"github.com/orrery/orrery/transport"
 )
 
@@ -38,12 +41,14 @@ func (s *scripted) Receive() (transport.Packet, error) {
 	return wire.Encode(next), nil
 }
 
-// connect seats a player in the fireteam ABC, whose host is player 1.
+// connect seats a player in a fireteam of their own, named for their token. Their
+// bubble's host is player 1, and they watch another, whose host is player 2.
 func connect(b *switchboard, token string, player schema.Player) (*scripted, transport.Link, error) {
 	under := &scripted{inbox: []wire.Message{&wire.Hello{Token: token}, &wire.Ping{}}}
 	link := b.plug(under)
 	_, err := link.Receive()
-	for _, m := range []wire.Message{&wire.Welcome{Player: player}, &wire.Fireteam{Code: "ABC"}, &wire.Roster{Host: 1}} {
+	fireteam := &wire.Fireteam{Code: token, Leader: player, Here: wire.Location{Instance: 7}, Near: wire.Location{Instance: 8}}
+	for _, m := range []wire.Message{&wire.Welcome{Player: player}, &wire.Roster{Instance: 7, Host: 1}, fireteam, &wire.Roster{Instance: 8, Host: 2}} {
 		err = errors.Join(err, link.Send(wire.Encode(m)))
 	}
 	under.sent = 0
@@ -58,10 +63,10 @@ func TestCableSilencesTheHostAlone(t *testing.T) {
 		if b.pull("XYZ") == nil || b.pull("") == nil {
 			t.Fatal("a cable was pulled without its fireteam's code")
 		}
-		if err := b.pull("ABC"); err != nil {
+		if err := b.pull("bo"); err != nil {
 			t.Fatal(err)
 		}
-		if err := b.pull("ABC"); err == nil || !strings.Contains(err.Error(), "already") {
+		if err := b.pull("bo"); err == nil || !strings.Contains(err.Error(), "already") {
 			t.Errorf("a second pull gave %v", err)
 		}
 
@@ -98,17 +103,28 @@ func (w *witness) Play(view *client.View, _ []byte) {
 	}
 }
 
-func TestCompanionLeavesErrandsToPeople(t *testing.T) {
-	const person, self, otherBot = 1, 2, 3
-	avatar := skirmish.Schema.Class("avatar")
-	view := &client.View{Player: self, World: &replica.World{}, Goal: client.Goal{Kind: "squad", Place: 1}}
-	for player := range schema.Player(otherBot + 1) {
-		view.World.Add(replica.Object{ID: replica.ID(player), Class: avatar, Owner: player, Record: avatar.New()})
-	}
-	var seen witness
-	c := &companion{bot: &seen, isBot: func(p schema.Player) bool { return p != person }}
+const person, self, otherBot = 1, 2, 3
 
-	if c.Play(view, nil); seen.goal != view.Goal || !slices.Equal(seen.owners, []schema.Player{0, person, self}) {
+// escort returns a companion in a level with two exits, and its view of a person at the second.
+func escort() (*companion, *witness, *client.View) {
+	far := fixed.Vec3{X: fixed.Int(40)}
+	view := &client.View{Player: self, Team: 1, World: &replica.World{}, Level: &level.Level{
+		Places: []level.Place{{}, {Centre: far}}, Exits: []level.Exit{{Place: 0}, {Place: 1}},
+	}}
+	class := skirmish.Schema.Class("avatar")
+	for _, player := range []schema.Player{person, self, otherBot} {
+		record := class.New()
+		*schema.View[skirmish.Avatar](record) = skirmish.Avatar{Player: player, Team: 1, X: far.X}
+		view.World.Add(replica.Object{ID: replica.ID(player), Class: class, Owner: player, Record: record})
+	}
+	seen := &witness{}
+	return &companion{bot: seen, isBot: func(p schema.Player) bool { return p != person }}, seen, view
+}
+
+func TestCompanionLeavesErrandsToPeople(t *testing.T) {
+	c, seen, view := escort()
+	view.Goal = client.Goal{Kind: "squad", Sensor: sensor.NewID(view.Team, 1), Place: 1}
+	if c.Play(view, nil); seen.goal != view.Goal || !slices.Equal(seen.owners, []schema.Player{person, self}) {
 		t.Errorf("in a fight it saw %+v", seen)
 	}
 	view.Goal.Kind = "switch"
@@ -119,5 +135,19 @@ func TestCompanionLeavesErrandsToPeople(t *testing.T) {
 	}
 	if c.Play(view, nil); seen.goal != view.Goal {
 		t.Error("it never went for the switch")
+	}
+}
+
+func TestCompanionLeavesByThePersonsExit(t *testing.T) {
+	c, seen, view := escort()
+	view.Goal = client.Goal{Place: 1, Exit: true}
+	for tick := range 2 * patience {
+		if c.Play(view, nil); seen.goal != (client.Goal{}) {
+			t.Fatalf("it set off alone at tick %d", tick)
+		}
+	}
+	view.World = &replica.World{}
+	if c.Play(view, nil); seen.goal != (client.Goal{Place: 2, Exit: true}) {
+		t.Errorf("once the person had gone by the second exit, it had the goal %+v", seen.goal)
 	}
 }

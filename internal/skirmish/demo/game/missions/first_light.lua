@@ -1,7 +1,13 @@
--- Board the observatory, grow a new sun in its garden, and carry it to the great orrery.
--- Each player ends with 60 scrap, 1 sunseed, 2 brass_gear and 1 astrolabe.
+-- Cross the harbour and the terraces, board the observatory, grow a new sun in
+-- its garden, and carry it to the great orrery.
+-- Each player ends with 60 scrap, 1 sunseed, 2 brass_gear and, the first time, 1 astrolabe.
+local goals = require("lib.goals")
 local station = bubble("observatory")
 
+local harbourmaster = bubble("harbour"):zone("harbourmaster")
+local lookout = bubble("terraces"):zone("lookout")
+
+local dock = station:zone("spawn")
 local airlock_switch, airlock = station:switch("airlock switch"), station:door("airlock")
 local sentries = station:squad("hold centre", { unit = "grunt", count = 6 })
 local loaders = station:squad("hold corner", { unit = "grunt", count = 8 })
@@ -28,105 +34,102 @@ local mainspring = station:switch("mainspring", { enabled = false })
 
 local GROWING_SECONDS = 45
 
-local function clear(text, squad)
-  local count = math.max(squad.alive, 1)
-  objective(text, squad, { progress = function() return 1 - squad.alive / count end })
-  wait(function() return squad.alive == 0 end)
+local function set_out()
+  dialogue("The observatory has been dark for ninety years. Let's see who is still home.")
+  goals.reach("Get a pass from the harbourmaster", harbourmaster)
+  for _, player in ipairs(team:list()) do
+    if player:count("boarding_pass") == 0 then reward("boarding_pass", 1, { to = player }) end
+  end
+  dialogue("The way is east, over the terraces. Others have their own business there.")
+  goals.reach("Cross the terraces to the lookout", lookout)
+  goals.reach("Take the skybridge to the observatory", dock)
 end
 
 local function board()
-  dialogue("Meridian has been dark for ninety years. Let's see who is still home.")
-  objective("Open the airlock", airlock_switch)
-  wait(function() return airlock_switch.on end)
+  goals.use("Open the airlock", airlock_switch)
+  local stowaway
+  for _, player in ipairs(team:list()) do
+    if not spend("boarding_pass", 1, player) then stowaway = player end
+  end
   airlock:open()
 
   sentries:place()
-  dialogue("The old sentries are awake. Keep the crates between you and them.")
-  clear("Clear the cargo hold", sentries)
+  if stowaway then
+    dialogue(stowaway.name .. " has no pass. Here come the sentries.")
+    sentries:move(dock)
+  else
+    dialogue("The passes worked, but the old sentries are awake. Keep the crates between you and them.")
+  end
+  goals.clear("Clear the cargo hold", sentries)
   loaders:place()
   effect("alarm")
   dialogue("That was heard. More of them, in the far corner.")
-  clear("Stop the reinforcements", loaders)
+  goals.clear("Stop the reinforcements", loaders)
   reward("scrap", 20)
+
+  goals.use("Unlock the garden", garden_switch)
+  garden_door:open()
+  goals.reach("Find the seedbed", seedbed)
 end
 
 local function grow()
-  garden_switch:enable()
-  objective("Unlock the garden", garden_switch)
-  wait(function() return garden_switch.on end)
-  garden_door:open()
-  objective("Find the seedbed", seedbed)
-  wait(function() return seedbed.players > 0 end)
-  team:respawn(seedbed)
-
   dialogue("One sunseed is still alive. Guard it while it ripens.")
   objective("Guard the seedbed", seedbed, { seconds = GROWING_SECONDS })
-  local waves = task(function()
-    while true do
-      for _, squad in ipairs(pests) do
-        if squad.alive == 0 then
-          squad:place()
-          squad:move("seedbed")
-        end
-        sleep(4)
-      end
-    end
-  end)
-  sleep(GROWING_SECONDS)
-  waves:cancel()
-  for _, squad in ipairs(pests) do squad:despawn() end
+  goals.besieged(pests, seedbed, function() sleep(GROWING_SECONDS) end)
   effect("bloom")
   reward("scrap", 40)
-end
 
-local function carry()
-  sunseed:place()
   bridge_door:open()
   wardens:place()
   dialogue("It's ripe. One of you carry it over the bridge; the rest, cover them.")
-  objective("Carry the sunseed to the socket", sunseed)
-  wait(function() return sunseed.captured end)
+  goals.carry("Carry the sunseed to the socket", sunseed)
   effect("surge")
   reward("sunseed", 1)
-  clear("Secure the gallery", wardens)
+  goals.clear("Secure the gallery", wardens)
+
+  dome_door:open()
+  dialogue("Power is back, and something under the dome has noticed.")
+  goals.reach("Enter the dome", dome)
 end
 
 local function confront()
-  dome_door:open()
-  dialogue("Power is back, and something under the dome has noticed.")
-  objective("Enter the dome", dome)
-  wait(function() return dome.players > 0 end)
-  team:respawn(dome)
-
   keeper:place()
   effect("roar")
   for phase, threshold in ipairs({ 0.66, 0.33 }) do
-    vitals:floor(threshold)
-    objective("Defeat the Keeper", keeper, { progress = function() return vitals.fraction end })
-    wait(function() return vitals.fraction <= threshold end)
+    goals.wound("Defeat the Keeper", keeper, vitals, threshold)
     reward("brass_gear", 1)
     effect("roar")
     dialogue("Its moons are shielding it. Break them first.")
     moons[phase]:place()
-    clear("Break the Keeper's moons", moons[phase])
+    goals.clear("Break the Keeper's moons", moons[phase])
   end
-  vitals:floor(0)
-  objective("Finish the Keeper", keeper, { progress = function() return vitals.fraction end })
-  wait(function() return keeper.alive == 0 end)
+  goals.wound("Finish the Keeper", keeper, vitals, 0)
   effect("quake")
-end
 
-function main()
-  board()
-  grow()
-  carry()
-  confront()
-
-  mainspring:enable()
-  objective("Wind the mainspring", mainspring)
-  wait(function() return mainspring.on end)
+  goals.use("Wind the mainspring", mainspring)
   effect("dawn")
   dialogue("Listen. The planets are turning again.")
-  reward("astrolabe", 1)
+  reward("astrolabe", 1, { once = true })
   sleep(3)
+end
+
+-- A chapter with a zone begins with a checkpoint there, and with the doors behind it open.
+local chapters = {
+  { play = set_out },
+  { play = board, zone = dock, behind = {} },
+  { play = grow, zone = seedbed, behind = { airlock, garden_door } },
+  { play = confront, zone = dome, behind = { airlock, garden_door, bridge_door, dome_door } },
+}
+
+function main(saved)
+  for number = saved or 1, #chapters do
+    local chapter = chapters[number]
+    if chapter.zone then
+      for _, door in ipairs(chapter.behind) do door:open() end
+      checkpoint(number, chapter.zone)
+      -- Gathering at the dock would snatch friends who are a step behind on the skybridge.
+      if chapter.zone ~= dock then team:respawn(chapter.zone) end
+    end
+    chapter.play()
+  end
 end
