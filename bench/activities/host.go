@@ -123,16 +123,16 @@ func (h *host) play(send sender) error {
 	return send(h.from, h.activity, report)
 }
 
-// report holds every change that is not yet acknowledged, as a station's does.
+// report makes the next change. The last must have been acknowledged.
 func (h *host) report() *wire.Report {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	c := h.made
 	h.made++
-	report := &wire.Report{Instance: h.instance, Reign: reign, Team: 1, Sequence: uint32(h.made)}
-	for c := h.acked; c < h.made; c++ {
-		report.Senses = append(report.Senses, wire.Sense{Number: c.cause(), Generation: h.generations[c.cause()], State: c.state(h.leader)})
+	return &wire.Report{
+		Instance: h.instance, Reign: reign, Team: 1, Sequence: uint32(h.made),
+		Senses: []wire.Sense{{Number: c.cause(), Generation: h.generations[c.cause()], State: c.state(h.leader)}},
 	}
-	return report
 }
 
 // receive checks that the script has answered each change that m acknowledges.
