@@ -6,23 +6,47 @@ import (
 	"github.com/orrery/orrery/internal/suggest"
 )
 
-// compile builds the schema of own and its imports.
-func compile(own *source, imports []*Schema) *Schema {
-	s := &Schema{}
+// A source is what a schema keeps of a file. Its syntax, which is far larger, is parsed again when needed.
+type source struct {
+	file, text string
+	compact    string // its declarations, without comments or spacing
+	names      []declared
+}
+
+type declared struct {
+	name   token
+	sensor bool
+}
+
+// compile builds the schema of a file and its imports.
+func compile(file string, text []byte, imports []*Schema) *Schema {
+	own := parse(file, text)
+	s := &Schema{Version: 1}
+	if own.version.given() {
+		s.Version = own.version.between(MaxVersion, "a version")
+	}
 	if len(imports) > 0 {
 		first := imports[0]
 		s.Enums, s.Sensors, s.sources = slices.Clone(first.Enums), slices.Clone(first.Sensors), slices.Clone(first.sources)
 		s.Components, s.Classes, s.Inputs = slices.Clone(first.Components), slices.Clone(first.Classes), slices.Clone(first.Inputs)
+		s.memory = first.memory
 		// Later imports are compiled again, since their indexes move.
 		for _, other := range imports[1:] {
 			for _, src := range other.sources {
 				if !slices.Contains(s.sources, src) {
-					s.add(src)
+					s.add(src, parse(src.file, []byte(src.text)).declarations)
 				}
 			}
 		}
 	}
-	s.add(own)
+	src := &source{file: file, text: string(text), compact: own.compact}
+	for _, d := range own.declarations {
+		src.names = append(src.names, declared{d.name, d.keyword.text == "sensor"})
+	}
+	s.add(src, own.declarations)
+	if size := len(s.Compact()); size > MaxSourceSize {
+		position{file, 1, 1}.fail("with its imports and without comments the schema has %d bytes; the limit is %d", size, MaxSourceSize)
+	}
 	s.hash = s.sum()
 	return s
 }
@@ -37,25 +61,31 @@ func (s scope) declare(name token) {
 	s[name.text] = name.position
 }
 
-// add compiles src into s. Enums and sensor kinds may be used above their declarations.
-func (s *Schema) add(src *source) {
+// add compiles src into s. Enums, classes and sensor kinds may be used above their declarations.
+func (s *Schema) add(src *source, declarations []*declaration) {
 	s.sources = append(s.sources, src)
 	s.checkNames()
-	for _, d := range src.declarations {
-		if d.keyword.text == "enum" {
+	lists := map[string]*[]*Table{"component": &s.Components, "class": &s.Classes, "input": &s.Inputs}
+	tables := make([]*Table, len(declarations))
+	for i, d := range declarations {
+		if list := lists[d.keyword.text]; list != nil {
+			tables[i] = &Table{Name: d.name.text, Doc: d.keyword.doc, Index: len(*list)}
+			*list = append(*list, tables[i])
+		} else if d.keyword.text == "enum" {
 			s.Enums = append(s.Enums, compileEnum(d))
 		}
 	}
-	lists := map[string]*[]*Table{"component": &s.Components, "class": &s.Classes, "input": &s.Inputs}
-	for _, d := range src.declarations {
-		if list := lists[d.keyword.text]; list != nil {
-			t := &Table{Name: d.name.text, Doc: d.keyword.doc, Index: len(*list)}
-			*list = append(*list, s.layOut(t, d.fields, objectUse, scope{}))
-		} else if d.keyword.text == "sensor" {
+	for i, d := range declarations {
+		switch d.keyword.text {
+		case "class":
+			s.compileClass(tables[i], d)
+		case "component", "input":
+			s.layOut(tables[i], d.name, d.fields, objectUse, scope{})
+		case "sensor":
 			s.Sensors = append(s.Sensors, s.compileSensor(d))
 		}
 	}
-	for _, d := range src.declarations {
+	for _, d := range declarations {
 		if d.on.given() {
 			s.attach(s.Sensor(d.name.text), d.on)
 		}
@@ -66,8 +96,8 @@ func (s *Schema) add(src *source) {
 func (s *Schema) checkNames() {
 	types, sensors := scope{}, scope{}
 	for _, src := range s.sources {
-		for _, d := range src.declarations {
-			if d.keyword.text == "sensor" {
+		for _, d := range src.names {
+			if d.sensor {
 				sensors.declare(d.name)
 			} else {
 				types.declare(d.name)
@@ -80,7 +110,7 @@ func (s *Schema) checkNames() {
 }
 
 func compileEnum(d *declaration) *Enum {
-	if slices.Contains(typeNames[:], d.name.text) {
+	if slices.Contains(typeNames[:Ref], d.name.text) {
 		d.name.fail("%s is a built-in type", d.name)
 	}
 	if len(d.values) == 0 || len(d.values) > MaxEnumValues {
@@ -98,14 +128,15 @@ func (s *Schema) compileSensor(d *declaration) *Sensor {
 	name, index := d.name.text, len(s.Sensors)
 	sensor := &Sensor{Name: name, Doc: d.keyword.doc, Index: index, AtPlace: d.atPlace}
 	members := scope{} // fields and commands are all keys of one Lua object
-	sensor.Auth = s.layOut(&Table{Name: name + ".auth", Doc: d.auth.keyword.doc, Index: index}, d.auth.fields, authUse, members)
-	sensor.Sense = s.layOut(&Table{Name: name + ".sense", Doc: d.sense.keyword.doc, Index: index}, d.sense.fields, reportUse, members)
+	sensor.Auth = s.layOut(&Table{Name: name + ".auth", Doc: d.auth.keyword.doc, Index: index}, d.name, d.auth.fields, authUse, members)
+	sensor.Sense = s.layOut(&Table{Name: name + ".sense", Doc: d.sense.keyword.doc, Index: index}, d.name, d.sense.fields, reportUse, members)
 	for i, syntax := range d.commands {
 		if i == MaxFields {
 			syntax.name.fail("a sensor may have at most %d commands", MaxFields)
 		}
 		members.declare(syntax.name)
-		params := s.layOut(&Table{Name: name + "." + syntax.name.text, Index: i}, syntax.params, reportUse, scope{})
+		s.charge(syntax.name, len(syntax.assignments)*assignmentCost)
+		params := s.layOut(&Table{Name: name + "." + syntax.name.text, Index: i}, syntax.name, syntax.params, reportUse, scope{})
 		sensor.Commands = append(sensor.Commands, compileCommand(sensor, params, syntax))
 	}
 	return sensor

@@ -22,9 +22,10 @@ const (
 	ID                     // uint32
 	Text                   // a uint16 length, then UTF-8
 	EnumType               // uint8
+	Ref                    // uint32, the ID of a replicated object
 )
 
-var typeNames = [...]string{"bool", "int", "count", "fixed", "angle", "player", "place", "id", "text", "enum"}
+var typeNames = [...]string{"bool", "int", "count", "fixed", "angle", "player", "place", "id", "text", "enum", "ref"}
 
 // String returns the type's keyword.
 func (t Type) String() string {
@@ -41,10 +42,11 @@ func (t Type) String() string {
 type Field struct {
 	Name, Doc string
 	Type      Type
-	Enum      *Enum // for EnumType
-	Offset    int   // in the record
-	Size      int   // in the record, with any length and unused items
-	Width     int   // of one value or item, in bytes
+	Enum      *Enum  // for EnumType
+	Target    *Table // for a Ref, the class that it refers to; nil for any
+	Offset    int    // in the record
+	Size      int    // in the record, with any length and unused items
+	Width     int    // of one value or item, in bytes
 
 	// Min and Max bound the values of every type, and Step is the distance between two that pack
 	// differently. A step such as 0.01 is rounded here, but not when packing.
@@ -55,6 +57,11 @@ type Field struct {
 	Option bool // a script may set it when declaring the sensor
 	Smooth bool // it is interpolated when drawn
 	Local  bool // it is never packed
+	Break  bool // a change of it is a break in the object's continuity
+
+	// Tolerance is how far dead reckoning may stray from the value, in its form in memory; or zero.
+	Tolerance int64
+	Dataset   int // its index in Table.Datasets
 
 	codec *pack.Field
 }
@@ -109,6 +116,9 @@ func (f *Field) Round(v int64) int64 { return f.codec.Dequantise(f.codec.Quantis
 func (f *Field) typeName() string {
 	if f.Enum != nil {
 		return f.Enum.Name
+	}
+	if f.Target != nil {
+		return "ref(" + f.Target.Name + ")"
 	}
 	return f.Type.String()
 }

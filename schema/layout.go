@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,23 +13,34 @@ import (
 type use uint8
 
 const (
-	objectUse use = iota // a component, class or input
-	authUse
-	reportUse // sense state or parameters
+	objectUse use = iota // a component or input
+	classUse
+	callUse
+	authUse   // this and the next are for sensors
+	reportUse // sense state, or a command's parameters
 )
 
 // layOut gives t its fields, in order and naturally aligned, and then its codec and defaults.
-func (s *Schema) layOut(t *Table, fields []fieldSyntax, u use, names scope) *Table {
-	codecs := make([]pack.Field, 0, min(len(fields), MaxFields))
+// They start after the whole record of its base, so that nothing lies in the base's padding.
+func (s *Schema) layOut(t *Table, at token, fields []fieldSyntax, u use, names scope) *Table {
+	base := cmp.Or(t.Base, &Table{})
+	total := min(len(base.Fields)+len(fields), MaxFields)
+	t.Fields, t.Size = append(make([]Field, 0, total), base.Fields...), base.Size
+	codecs := make([]pack.Field, 0, total)
+	for i := range base.Fields {
+		codecs = append(codecs, *base.Fields[i].codec)
+	}
 	for i := range fields {
 		syntax := &fields[i]
-		if i == MaxFields {
+		if len(t.Fields) == MaxFields {
 			syntax.name.fail("%s may have at most %d fields", t.Name, MaxFields)
 		}
 		if slices.Contains(literalWords, syntax.name.text) {
 			syntax.name.fail("%s is a value, and cannot name a field", syntax.name)
 		}
-		names.declare(syntax.name)
+		if names.declare(syntax.name); base.Field(syntax.name.text) != nil {
+			syntax.name.fail("%s already has the field %s, from %s", t.Name, syntax.name, base.Name)
+		}
 		f, codec := s.compileField(syntax)
 		f.mark(syntax, u)
 		f.place(&codec, t.Size)
@@ -38,11 +50,15 @@ func (s *Schema) layOut(t *Table, fields []fieldSyntax, u use, names scope) *Tab
 		t.Fields, codecs = append(t.Fields, f), append(codecs, codec)
 	}
 	t.Size = alignUp(t.Size, recordAlign)
+	s.charge(at, tableCost+total*fieldCost+t.Size)
 	t.compiled = pack.Compile(t.Name, codecs)
 	t.defaults = make([]byte, t.Size)
+	copy(t.defaults, base.defaults)
 	for i := range t.Fields {
-		f := &t.Fields[i]
-		f.codec = &codecs[i]
+		t.Fields[i].codec = &codecs[i]
+	}
+	for i := range fields {
+		f := &t.Fields[len(base.Fields)+i]
 		if fields[i].initial.given() {
 			f.setLiteral(t.defaults, fields[i].initial, nil)
 		} else if f.Cap == 0 {
@@ -72,6 +88,12 @@ func (f *Field) place(codec *pack.Field, start int) {
 func (s *Schema) compileField(syntax *fieldSyntax) (Field, pack.Field) {
 	f := Field{Name: syntax.name.text, Doc: syntax.doc, Step: 1}
 	f.Type, f.Enum = s.resolve(syntax.typ)
+	if syntax.target.given() {
+		if f.Type != Ref {
+			syntax.typ.fail("%s is an enum here, and takes no class", syntax.typ)
+		}
+		f.Target = s.resolveClass(syntax.target)
+	}
 	code := pack.Ranged
 	switch f.Type {
 	case Bool:
@@ -92,7 +114,7 @@ func (s *Schema) compileField(syntax *fieldSyntax) (Field, pack.Field) {
 		f.Step = 1 << (16 - syntax.size.between(16, "the bits of an angle"))
 	case Count:
 		code, f.Width, f.Max = pack.Counter, 4, math.MaxUint32
-	case ID:
+	case ID, Ref:
 		code, f.Width, f.Max = pack.Handle, 4, math.MaxUint32
 	case PlaceType:
 		code, f.Width, f.Max = pack.Handle, 2, math.MaxUint16
@@ -133,7 +155,14 @@ func (s *Schema) resolve(name token) (Type, *Enum) {
 	if i := slices.IndexFunc(s.Enums, func(e *Enum) bool { return e.Name == name.text }); i >= 0 {
 		return EnumType, s.Enums[i]
 	}
-	known := slices.Clone(builtIn)
+	// An enum may take this name, and then hides the type.
+	if name.text == "ref" {
+		return Ref, nil
+	}
+	if s.Class(name.text) != nil {
+		name.fail("records do not nest; to refer to an object write ref(%s)", name.text)
+	}
+	known := append(slices.Clone(builtIn), "ref")
 	for _, e := range s.Enums {
 		known = append(known, e.Name)
 	}
@@ -141,15 +170,43 @@ func (s *Schema) resolve(name token) (Type, *Enum) {
 	return 0, nil
 }
 
-// mark applies option, smooth and local.
+// mark applies a field's marks.
 func (f *Field) mark(syntax *fieldSyntax, u use) {
-	f.Option, f.Smooth, f.Local = syntax.option.given(), syntax.smooth.given(), syntax.local.given()
+	f.Option, f.Smooth, f.Local, f.Break = syntax.option.given(), syntax.smooth.given(), syntax.local.given(), syntax.breaks.given()
+	continuous := !f.List && (f.Type == Fixed || f.Type == Angle)
 	switch {
 	case f.Option && u != authUse:
 		syntax.option.fail("only a sensor's auth fields can be options")
-	case f.Smooth && (f.List || f.Type != Fixed && f.Type != Angle):
+	case f.Smooth && !continuous:
 		syntax.smooth.fail("only a fixed or an angle can be smooth, and %s is %s", f.Name, f.shape())
-	case f.Local && u != objectUse:
+	case f.Local && u == callUse:
+		syntax.local.fail("a call's parameters cannot be local: they are only for sending")
+	case f.Local && u >= authUse:
 		syntax.local.fail("a sensor's fields cannot be local: the server and the host must both see them")
+	case f.Type == Ref && u >= authUse:
+		syntax.typ.fail("a sensor cannot hold a ref: scripts do not see objects")
+	case f.Break && (u != classUse || f.Local):
+		syntax.breaks.fail("only a class's fields that are not local can be breaks")
+	case !syntax.within.given():
+	case u != classUse || f.Local:
+		syntax.within.fail("only a class's fields that are not local can have a tolerance")
+	case !continuous:
+		syntax.within.fail("only a fixed or an angle can have a tolerance, and %s is %s", f.Name, f.shape())
+	default:
+		f.Tolerance = f.tolerance(syntax.within)
 	}
+}
+
+func (f *Field) tolerance(v value) int64 {
+	n := v.fixed()
+	if f.Type == Angle {
+		if n > fixedOne/2 {
+			v.fail("an angle's tolerance is written in turns, up to 1/2, and cannot be %s", v.written())
+		}
+		n, _ = v.ratio().times(1 << 16)
+	}
+	if n <= 0 {
+		v.fail("the tolerance must be greater than zero, once rounded to what %s can hold", f.Name)
+	}
+	return n
 }

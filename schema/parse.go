@@ -6,13 +6,21 @@ import (
 	"github.com/orrery/orrery/internal/suggest"
 )
 
-// A source is one parsed file, whose names are not yet resolved.
-type source struct{ declarations []*declaration }
+// A fileSyntax is one parsed file, whose names are not yet resolved.
+type fileSyntax struct {
+	version      value
+	declarations []*declaration
+	compact      string
+}
 
 type declaration struct {
 	keyword, name token
 	values        []token       // of an enum
 	fields        []fieldSyntax // of a component, class or input
+
+	base     token // these are for classes
+	datasets []datasetSyntax
+	calls    []callSyntax
 
 	atPlace     bool // the rest is for sensors
 	on          token
@@ -40,8 +48,10 @@ type assignmentSyntax struct {
 // In a fieldSyntax, what was not written is the zero token.
 type fieldSyntax struct {
 	doc                   string
-	name, typ             token
+	name, typ, target     token
 	option, smooth, local token
+	breaks                token
+	within                value
 	length                value // of a list
 	min, max, step, size  value // the type's arguments
 	initial               value
@@ -60,18 +70,49 @@ type parser struct {
 	scanner scanner
 	next    token
 	closed  position // of the token after the latest closing brace
+	written int      // how many fields there have been
+
+	compact []byte // the tokens so far
+	spaced  bool   // the last of them would run into a name or number
 }
 
-func parse(file string, src []byte) *source {
+func parse(file string, src []byte) *fileSyntax {
 	p := &parser{scanner: newScanner(file, src)}
 	p.advance()
-	s := &source{}
-	p.items("", func() { s.declarations = append(s.declarations, p.declaration()) })
-	return s
+	f := &fileSyntax{}
+	p.items("", func() {
+		if p.next.text != "version" {
+			f.declarations = append(f.declarations, p.declaration())
+			return
+		}
+		if f.version.given() {
+			p.next.fail("the version is already given on line %d", f.version.line)
+		}
+		before := len(p.compact)
+		p.advance()
+		f.version = p.number(`a number after "version"`)
+		p.compact, p.spaced = p.compact[:before], false
+	})
+	p.keep(token{kind: markToken, text: "\n"})
+	f.compact = string(p.compact)
+	return f
+}
+
+// keep adds t to the compact form.
+func (p *parser) keep(t token) {
+	if t.text == "\n" && (len(p.compact) == 0 || p.compact[len(p.compact)-1] == '\n') {
+		return
+	}
+	word := t.kind == nameToken || t.kind == numberToken
+	if word && p.spaced {
+		p.compact = append(p.compact, ' ')
+	}
+	p.compact, p.spaced = append(p.compact, t.text...), word
 }
 
 func (p *parser) advance() token {
 	t := p.next
+	p.keep(t)
 	p.next = p.scanner.scan()
 	return t
 }
@@ -148,11 +189,13 @@ func (p *parser) fields(after token) (fields []fieldSyntax) {
 
 func (p *parser) declaration() *declaration {
 	d := &declaration{}
-	d.keyword = p.keyword("enum, component, class, input or sensor", "enum", "component", "class", "input", "sensor")
+	d.keyword = p.keyword("enum, component, class, input or sensor", "enum", "component", "class", "input", "sensor", "version")
 	d.name = p.token(nameToken, "a name for the "+d.keyword.text)
 	switch d.keyword.text {
 	case "enum":
 		p.block(d.name, func() { d.values = append(d.values, p.token(nameToken, "a name for a value")) })
+	case "class":
+		p.class(d)
 	case "sensor":
 		p.sensor(d)
 	default:
@@ -198,9 +241,13 @@ func (p *parser) command(doc string) commandSyntax {
 	return c
 }
 
-func (p *parser) field() fieldSyntax {
-	f := fieldSyntax{doc: p.next.doc}
-	f.name = p.token(nameToken, "a name for a field")
+func (p *parser) field() fieldSyntax { return p.fieldFrom(p.token(nameToken, "a name for a field")) }
+
+// fieldFrom parses a field whose first word has been read.
+func (p *parser) fieldFrom(first token) fieldSyntax {
+	p.written++
+	checkMemory(first, p.written*fieldCost)
+	f := fieldSyntax{doc: first.doc, name: first}
 	if f.name.text == "option" && p.next.kind == nameToken {
 		f.option, f.name = f.name, p.advance()
 	}
@@ -215,10 +262,15 @@ func (p *parser) field() fieldSyntax {
 		f.initial = p.value()
 	}
 	for p.next.kind == nameToken {
-		if mark := p.keyword("smooth, local or a new line", "smooth", "local"); mark.text == "smooth" {
+		switch mark := p.keyword("smooth, local, within, break or a new line", "smooth", "local", "within", "break"); mark.text {
+		case "smooth":
 			f.smooth = mark
-		} else {
+		case "local":
 			f.local = mark
+		case "break":
+			f.breaks = mark
+		default:
+			f.within = p.number(`a tolerance after "within"`)
 		}
 	}
 	return f
@@ -230,10 +282,15 @@ var typeExamples = map[string]string{
 }
 
 func (p *parser) arguments(f *fieldSyntax) {
+	if f.typ.text == "ref" && p.accept("(") {
+		f.target = p.token(nameToken, "a class, as in ref(Avatar)")
+		p.expect(")", "after the class")
+		return
+	}
 	example, needed := typeExamples[f.typ.text]
 	if !needed {
 		if p.next.text == "(" {
-			f.typ.fail("%s is not a type that takes arguments%s", f.typ, typeHint(f.typ.text, []string{"int", "fixed", "angle", "text"}))
+			f.typ.fail("%s is not a type that takes arguments%s", f.typ, typeHint(f.typ.text, []string{"int", "fixed", "angle", "text", "ref"}))
 		}
 		return
 	}

@@ -18,14 +18,18 @@ import (
 
 // The limits of a schema.
 const (
-	MaxSourceSize   = 1 << 20  // bytes in one file
-	MaxDeclarations = 4096     // in a schema, with its imports
-	MaxNameLength   = 64       // bytes in a name
-	MaxFields       = 256      // in a record; also commands in a sensor, and assignments in a command
-	MaxEnumValues   = 256      // in an enum
-	MaxListLength   = 1024     // items in a list
-	MaxTextSize     = 4096     // bytes in a text
-	MaxRecordSize   = 16 << 10 // bytes of memory in a record
+	MaxSourceSize   = 1 << 20   // bytes in one file
+	MaxDeclarations = 4096      // in a schema, with its imports
+	MaxNameLength   = 64        // bytes in a name
+	MaxFields       = 256       // in a record; also commands in a sensor, assignments in a command, and calls in a class
+	MaxEnumValues   = 256       // in an enum
+	MaxListLength   = 1024      // items in a list
+	MaxTextSize     = 4096      // bytes in a text
+	MaxRecordSize   = 16 << 10  // bytes of memory in a record
+	MaxDatasets     = 32        // in a class, with the default
+	MaxPriority     = 255       // of a dataset
+	MaxVersion      = 1<<31 - 1 // of a schema
+	MaxMemory       = 64 << 20  // bytes of tables in a schema, with its imports
 )
 
 // A Player identifies a player. Zero is nobody.
@@ -36,6 +40,9 @@ type Place uint16
 
 // A Schema is a set of declarations: those of its imports, then its own, in the order written.
 type Schema struct {
+	// Version is what the file itself says, or 1. It only names the schema to people: see [Reads].
+	Version int
+
 	Enums      []*Enum
 	Components []*Table
 	Classes    []*Table
@@ -44,6 +51,7 @@ type Schema struct {
 
 	sources []*source // of everything above
 	hash    uint64
+	memory  int // counted against MaxMemory
 }
 
 // An Enum names the numbers from zero up.
@@ -76,7 +84,7 @@ func Parse(file string, src []byte, imports ...*Schema) (s *Schema, err error) {
 			panic(mistake)
 		}
 	}()
-	return compile(parse(file, src), imports), nil
+	return compile(file, src, imports), nil
 }
 
 // MustParse is [Parse] for source that is known to be right. It panics on an error.
@@ -117,7 +125,7 @@ func findTable(tables []*Table, name string) *Table {
 }
 
 // Hash sums up what two stations must agree on to read each other's records. It ignores
-// comments, spacing, commands, local fields, and the marks option and smooth.
+// comments, spacing, the version, commands, priorities, and the marks of fields; and it leaves out local fields.
 func (s *Schema) Hash() uint64 { return s.hash }
 
 func (s *Schema) sum() uint64 {
@@ -134,7 +142,13 @@ func (s *Schema) sum() uint64 {
 		text = fmt.Appendf(text, "enum %s %v\n", e.Name, e.Values)
 	}
 	add("component", s.Components...)
-	add("class", s.Classes...)
+	for _, class := range s.Classes {
+		add("class", class)
+		text = class.describeClass(text)
+		for _, call := range class.Calls {
+			add("call "+call.direction(), call.Params)
+		}
+	}
 	add("input", s.Inputs...)
 	for _, sensor := range s.Sensors {
 		text = fmt.Appendf(text, "sensor %s", sensor.Name)
@@ -158,4 +172,21 @@ func (t *Table) describe(text []byte) []byte {
 		}
 	}
 	return fmt.Appendf(text, "defaults %x\n", t.Pack(nil, t.defaults))
+}
+
+// describeClass appends t's base and datasets, which is nothing if it declares none.
+func (t *Table) describeClass(text []byte) []byte {
+	if t.Base != nil {
+		text = fmt.Appendf(text, "extends %s\n", t.Base.Name)
+	}
+	for _, set := range t.Datasets[1:] {
+		text = fmt.Appendf(text, "dataset %s %t %d", set.Name, set.Reliable, set.Audience)
+		for _, i := range set.Fields {
+			if f := &t.Fields[i]; !f.Local {
+				text = fmt.Appendf(text, " %s", f.Name)
+			}
+		}
+		text = append(text, '\n')
+	}
+	return text
 }

@@ -13,13 +13,20 @@ const recordAlign = 8
 
 // A Table describes one kind of record.
 type Table struct {
-	// Name is as declared. A sensor's tables are called "kind.auth", "kind.sense" and "kind.command".
+	// Name is as declared. A sensor's tables are called "kind.auth", "kind.sense" and "kind.command",
+	// and a call's parameters "class.call".
 	Name, Doc string
 	// Index is the table's position in its list. A sensor's auth and sense tables have
-	// the sensor's index, and a command's parameters have the command's.
+	// the sensor's index, and parameters have their command's or call's.
 	Index  int
 	Size   int // of a record in memory, a multiple of 8
 	Fields []Field
+
+	// The rest is for classes. What a class inherits comes first in Fields, Datasets
+	// and Calls, so an index means the same in a class and in all that extend it.
+	Base     *Table    // or nil
+	Datasets []Dataset // the first is the default, for fields outside any other
+	Calls    []Call
 
 	defaults []byte
 	compiled

@@ -111,7 +111,7 @@ func (g *goFile) declarations(s *schema.Schema) {
 		g.record(t, "the component "+t.Name, t.Doc)
 	}
 	for _, t := range s.Classes[len(g.stock.Classes):] {
-		g.record(t, "the class "+t.Name, t.Doc)
+		g.class(t)
 	}
 	for _, t := range s.Inputs[len(g.stock.Inputs):] {
 		g.record(t, "the input "+t.Name, t.Doc)
@@ -122,6 +122,28 @@ func (g *goFile) declarations(s *schema.Schema) {
 	}
 	for _, f := range g.containers {
 		g.container(f)
+	}
+}
+
+// class writes a class's struct, and its own datasets and calls: those it inherits keep their base's names.
+func (g *goFile) class(t *schema.Table) {
+	g.record(t, "the class "+t.Name, t.Doc)
+	name, datasets, calls := exported(t.Name), 1, 0
+	if t.Base != nil {
+		datasets, calls = len(t.Base.Datasets), len(t.Base.Calls)
+	}
+	if len(t.Datasets) > datasets || len(t.Calls) > calls {
+		g.printf("// Indexes in the Datasets and Calls of %s, and of any class that extends it.\nconst (\n", name)
+		for i, set := range t.Datasets[datasets:] {
+			g.printf("%s = %d\n", g.claim("Dataset"+name+exported(set.Name), "the dataset "+t.Name+"."+set.Name), datasets+i)
+		}
+		for i, call := range t.Calls[calls:] {
+			g.printf("%s = %d\n", g.claim("Call"+name+exported(call.Name), "the call "+call.Params.Name), calls+i)
+		}
+		g.printf(")\n\n")
+	}
+	for _, call := range t.Calls[calls:] {
+		g.record(call.Params, "the parameters of the call "+call.Params.Name, call.Doc)
 	}
 }
 
@@ -144,15 +166,23 @@ func (g *goFile) enum(e *schema.Enum) {
 func (g *goFile) record(t *schema.Table, what, doc string) {
 	name := g.claim(exported(t.Name), what)
 	g.comment(name+" is "+what+".", doc)
-	if len(t.Fields) == 0 {
+	if len(t.Fields) == 0 && t.Base == nil {
 		g.printf("type %s struct{}\n\n", name)
 		return
 	}
 	g.printf("type %s struct {\n", name)
 	end := 0
+	if t.Base != nil {
+		end = t.Base.Size
+		g.claim(name+"."+exported(t.Base.Name), "the base class "+t.Base.Name)
+		g.printf("%s\n", exported(t.Base.Name))
+	}
 	for i := range t.Fields {
 		f := &t.Fields[i]
 		g.claim(name+"."+exported(f.Name), "the field "+f.Name)
+		if f.Offset < end {
+			continue // it is the base's
+		}
 		g.printf("%s", padding(f.Offset-end))
 		g.comment(f.Doc)
 		g.printf("%s %s\n", exported(f.Name), g.fieldType(f))
@@ -191,6 +221,9 @@ func (g *goFile) valueType(f *schema.Field) string {
 		return "int" + strconv.Itoa(8*f.Width)
 	case schema.Count, schema.ID:
 		return "uint32"
+	case schema.Ref:
+		g.imports[module+"/replica"] = true
+		return "replica.ID"
 	case schema.Fixed:
 		g.imports[module+"/fixed"] = true
 		return "fixed.Num"

@@ -40,12 +40,13 @@ type Compiled struct{ c *Codec }
 
 func (c Compiled) codec() *Codec { return c.c }
 
-// Of returns the codec of a *schema.Table.
+// Of returns the codec of a *schema.Table, or of a *schema.Dataset, which reads
+// and writes only its own fields of the class's records.
 func Of(table interface{ codec() *Codec }) *Codec { return table.codec() }
 
 // Compile prepares a codec, which keeps fields. Errors will call the table name.
 func Compile(name string, fields []Field) Compiled {
-	c := &Codec{Fields: fields, name: name}
+	c := &Codec{Fields: fields, name: name, wire: make([]Field, 0, len(fields))}
 	for i := range fields {
 		fields[i].prepare()
 		if !fields[i].Local {
@@ -53,6 +54,18 @@ func Compile(name string, fields []Field) Compiled {
 		}
 	}
 	return Compiled{c}
+}
+
+// Subset returns a codec for some of the fields, by index, of the same records.
+// Its Fields are still the whole table's.
+func (c *Codec) Subset(indexes []int) Compiled {
+	subset := &Codec{Fields: c.Fields, name: c.name, wire: make([]Field, 0, len(indexes))}
+	for _, i := range indexes {
+		if !c.Fields[i].Local {
+			subset.wire = append(subset.wire, c.Fields[i])
+		}
+	}
+	return Compiled{subset}
 }
 
 // Write writes all of rec but its local fields.
