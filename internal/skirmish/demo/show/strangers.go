@@ -21,7 +21,7 @@ type party struct {
 // strangers leave half of a public bubble's seats free, even when all are in one.
 var strangers = []party{
 	{activity: "patrol", names: []string{"Lyra", "Castor"}},
-	{activity: "first_light", names: []string{"Electra"}, after: 10 * time.Second},
+	{activity: "first_light", names: []string{"Electra"}, after: 20 * time.Second},
 	{activity: "raid", names: []string{"Orion", "Maia"}, after: 40 * time.Second},
 	{activity: "patrol", names: []string{"Sirius"}, after: time.Minute},
 }
