@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,10 +28,27 @@ func Main(game client.Game) {
 	if err := rootCommand(game).ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, err)
+			if wantsJSON(os.Args[1:]) {
+				_ = writeJSON(os.Stdout, map[string]string{"error": err.Error()}) // there is nowhere left to complain
+			}
 		}
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+// wantsJSON reads the arguments itself, since parsing them may be what failed.
+func wantsJSON(args []string) (wanted bool) {
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if name, value, hasValue := strings.Cut(arg, "="); name == "--json" {
+			on, _ := strconv.ParseBool(value)
+			wanted = on || !hasValue
+		}
+	}
+	return wanted
 }
 
 // errReported is the error of a command that has already said what went wrong.

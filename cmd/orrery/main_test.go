@@ -185,6 +185,9 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"not a URL", "bots --server ftp://LIVE --activity complete", "is not a URL"},
 		{"unknown faults", "trial GAME --faults some", "some"},
 		{"unknown flag", "trial GAME --sede 1", "see orrery trial --help"},
+		{"as JSON", "trial GAME --activity compleet --json", `no activity "compleet"`},
+		{"unknown flag as JSON", "trial GAME --sede 1 --json", "see orrery trial --help"},
+		{"not as JSON", "map nowhere.tmx --json=false", "nowhere.tmx"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			fill := strings.NewReplacer("GAME", game, "DATA", data, "LIVE", address, "DEAD", dead).Replace
@@ -193,8 +196,16 @@ func TestMistakesAreExplained(t *testing.T) {
 				args[i] = fill(args[i])
 			}
 			p := launch(t, args...)
-			if code := p.wait(); code != 1 || p.stdout.String() != "" || !strings.Contains(p.stderr.String(), fill(c.want)) {
-				t.Errorf("want exit code 1, no output, and the error %q", fill(c.want))
+			if code := p.wait(); code != 1 || !strings.Contains(p.stderr.String(), fill(c.want)) {
+				t.Errorf("want exit code 1, and the error %q", fill(c.want))
+			}
+			var printed map[string]string
+			if !slices.Contains(args, "--json") {
+				if p.stdout.String() != "" {
+					t.Error("want no output")
+				}
+			} else if json.Unmarshal([]byte(p.stdout.String()), &printed) != nil || len(printed) != 1 || printed["error"]+"\n" != p.stderr.String() {
+				t.Error("want the same error as the only output, in JSON")
 			}
 		})
 	}
