@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/bots"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/identity"
 	"github.com/orrery/orrery/internal/node"
 )
 
@@ -22,6 +22,7 @@ func botsCommand(game client.Game) *cobra.Command {
 	options := bots.Options{Game: game}
 	var limit time.Duration
 	var asJSON bool
+	var servers func() (identity.Servers, error)
 	cmd := &cobra.Command{
 		Use:   "bots --activity NAME",
 		Short: "Have a fireteam of bots play against a running server",
@@ -29,7 +30,10 @@ func botsCommand(game client.Game) *cobra.Command {
 over real sockets and in real time. The bots resume if the server restarts. The
 command fails unless the activity is complete.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if options.Servers, err = servers(); err != nil {
+				return err
+			}
 			if err := checkBots(&options); err != nil {
 				return err
 			}
@@ -44,7 +48,7 @@ command fails unless the activity is complete.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&options.Servers, "server", []string{"http://" + node.DefaultListen}, "the server's `URL`; several are tried in turn")
+	servers = serverFlag(cmd)
 	flags.StringVar(&options.Activity, "activity", "", "the activity's `name`")
 	flags.IntVar(&options.Players, "players", 1, "how many bots play")
 	flags.StringVar(&options.Protocol, "protocol", "", "use only quic or websocket")
@@ -61,18 +65,19 @@ func checkBots(o *bots.Options) error {
 	if !slices.Contains([]string{"", "quic", "webtransport", "websocket"}, o.Protocol) {
 		return fmt.Errorf("--protocol must be quic or websocket, not %q", o.Protocol)
 	}
-	if len(o.Servers) == 0 {
-		return fmt.Errorf("--server needs a URL, such as http://%s", node.DefaultListen)
-	}
-	for i, server := range o.Servers {
-		if !strings.Contains(server, "://") {
-			o.Servers[i] = "http://" + server
-		}
-		if u, err := url.Parse(o.Servers[i]); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return fmt.Errorf("--server %q is not a URL such as http://%s", server, node.DefaultListen)
-		}
-	}
 	return nil
+}
+
+// serverFlag adds --server to a command, and returns how to read it.
+func serverFlag(cmd *cobra.Command) func() (identity.Servers, error) {
+	urls := cmd.Flags().StringSlice("server", []string{"http://" + node.DefaultListen}, "the server's `URL`; several are tried in turn")
+	return func() (identity.Servers, error) {
+		servers, err := identity.ParseServers(*urls)
+		if err != nil {
+			return nil, fmt.Errorf("--server %w", err)
+		}
+		return servers, nil
+	}
 }
 
 func printReport(w io.Writer, report bots.Report) {

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +28,7 @@ began with.`,
 				return err
 			}
 			heap.Tune()
+			options.HostKey = cmp.Or(options.HostKey, os.Getenv(hostKeyVariable))
 			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			n, err := node.Start(cmd.Context(), options)
 			if err != nil {
@@ -38,5 +41,6 @@ began with.`,
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", node.DefaultListen, "the `address` to listen on, for TCP and UDP")
 	cmd.Flags().StringVar(&options.Data, "data", "orrery-data", "the `folder` for the database")
+	cmd.Flags().StringVar(&options.HostKey, "host-key", "", "the `key` by which dedicated hosts sign in (default $"+hostKeyVariable+")")
 	return cmd
 }

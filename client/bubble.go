@@ -109,8 +109,8 @@ func (b *bubble) advance(now time.Time, due int) {
 	}
 	b.predict(now)
 
-	wait := keepalive
-	if b.roster.Serial == 0 || b == s.here && b.seat(s.player).Watching || b.reigning() && b.host.lacksAuth() {
+	wait, seat := keepalive, b.seat(s.player)
+	if b.roster.Serial == 0 || b == s.here && seat.Watching && !seat.Trusted || b.reigning() && b.host.lacksAuth() {
 		wait = repeatAttend
 	}
 	if fitness := b.measure(); now.Sub(b.attended) >= wait || !sameFitness(fitness, b.fitness) {

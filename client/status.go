@@ -63,6 +63,9 @@ type Status struct {
 	// Host is who simulates the bubble, in its turn numbered Reign.
 	Host  schema.Player
 	Reign uint32
+
+	// Dedicated is set while that host is a dedicated one.
+	Dedicated bool
 }
 
 // Fireteam is the player's fireteam. Code, by which friends join, is empty when they have none.
@@ -122,6 +125,7 @@ func (s *Station) Status() Status {
 	}
 	if b := s.shown(); b != nil {
 		status.Bubble, status.Host, status.Reign = b.Bubble, b.announced.host, uint32(b.announced.reign)
+		status.Dedicated = b.seat(status.Host).Trusted
 		status.Instance, status.Public, status.Event = uint64(b.Instance), b.setting.Public, b.briefing.status()
 		for _, seat := range b.roster.Seats {
 			if !seat.Watching {

@@ -31,6 +31,9 @@ type Config struct {
 	// runs the stock game, and serves its page.
 	Schema *schema.Schema
 
+	// HostKey lets dedicated hosts sign in, and has at least 16 characters. If it is empty, none can.
+	HostKey string
+
 	// Log defaults to slog.Default.
 	Log *slog.Logger
 }
@@ -48,7 +51,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, err
 	}
 	n, err := node.Start(ctx, node.Options{
-		Game: game, Data: config.Data, Page: config.Schema == nil,
+		Game: game, Data: config.Data, HostKey: config.HostKey, Page: config.Schema == nil,
 		Schema: cmp.Or(config.Schema, skirmish.Game.Schema),
 		Listen: cmp.Or(config.Listen, node.DefaultListen),
 		Log:    cmp.Or(config.Log, slog.Default()),

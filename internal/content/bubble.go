@@ -20,7 +20,7 @@ const (
 )
 
 func (l *loader) bubble(n *node) *Bubble {
-	l.allow(n, "[bubbles."+n.Key+"]", "map", "places", "solid", "spawn", "public", "script", "exits", "locked", "players", "overflow", "ai")
+	l.allow(n, "[bubbles."+n.Key+"]", "map", "places", "solid", "spawn", "public", "script", "exits", "locked", "players", "overflow", "host", "ai")
 	b := &Bubble{Name: n.Key, Public: l.Bool(n.Get("public"), false), Script: l.file(n.Get("script"))}
 	if b.Script != "" && !b.Public {
 		l.Errorf(n.Get("script"), "only a public bubble has a script of its own: add public = true, or move it to [activities.NAME]")
@@ -29,6 +29,7 @@ func (l *loader) bubble(n *node) *Bubble {
 		l.Errorf(n.Get("locked"), "only a private bubble can be locked, since it is one fireteam's mission that unlocks it")
 	}
 	l.capacity(b, n)
+	l.hosting(b, n.Get("host"))
 	switch mapFile, places := n.Get("map"), n.Get("places"); {
 	case mapFile != nil && places != nil:
 		l.Errorf(places, "bubble %q has both a map and places: keep one", b.Name)
@@ -51,6 +52,23 @@ func (l *loader) bubble(n *node) *Bubble {
 		b.Level.Settle()
 	}
 	return b
+}
+
+// Hosting is who may host a bubble.
+type Hosting string
+
+// The values of a bubble's host key.
+const (
+	PlayerHost    Hosting = "player"
+	DedicatedHost Hosting = "dedicated"
+	FallbackHost  Hosting = "fallback" // dedicated when no player is fit to host
+)
+
+func (l *loader) hosting(b *Bubble, n *node) {
+	b.Host = Hosting(l.Text(n, string(PlayerHost)))
+	if b.Host != PlayerHost && b.Host != DedicatedHost && b.Host != FallbackHost {
+		l.Errorf(n, "host must be %q, %q or %q, not %q", PlayerHost, DedicatedHost, FallbackHost, b.Host)
+	}
 }
 
 func (l *loader) capacity(b *Bubble, n *node) {

@@ -67,6 +67,7 @@ type Bubble struct {
 	Locked  bool   // nobody enters this private bubble until the mission unlocks it
 
 	Players  int // the seats that matchmaking fills
+	Host     Hosting
 	Overflow int // further seats, for the friends of those inside
 	AI       int // the most units in the world at once
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
-	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/transport"
 )
 
@@ -32,7 +31,7 @@ const (
 )
 
 // Verifier says whose a token is.
-type Verifier func(token string, now time.Time) (player schema.Player, name string, err error)
+type Verifier func(token string, now time.Time) (mail.Identity, error)
 
 // Kind returns the kind of the session actors.
 func Kind(games *catalog.Catalog, verify Verifier) actor.Kind {
@@ -46,8 +45,7 @@ type session struct {
 	open   bool
 	heard  time.Time
 	limits limits
-	player schema.Player
-	name   string
+	who    mail.Identity
 	link   mail.Link
 	routes routes
 
@@ -87,7 +85,7 @@ func (s *session) Receive(t *actor.Turn, from actor.ID, message any) {
 
 func (s *session) Wake(t *actor.Turn) {
 	switch {
-	case s.player == 0:
+	case s.who.Player == 0:
 		s.dismiss(t, wire.Busy, "no Hello came in time")
 	case t.Now.Sub(s.heard) > silentFor:
 		s.dismiss(t, wire.Busy, "the station has been silent too long")
@@ -96,8 +94,16 @@ func (s *session) Wake(t *actor.Turn) {
 	}
 }
 
+// account returns the actor that knows which link is the station's live one.
+func (s *session) account() actor.ID {
+	if s.who.Dedicated {
+		return mail.Pool
+	}
+	return mail.Player(s.who.Player)
+}
+
 func (s *session) connect(t *actor.Turn) {
-	t.Send(mail.Player(s.player), mail.Connect{Name: s.name, Station: s.link.Station, Login: s.link.Login})
+	t.Send(s.account(), mail.Connect{Identity: s.who, Station: s.link.Station, Login: s.link.Login})
 	if s.link.Login == 0 {
 		t.WakeAt(t.Now.Add(repeatConnect))
 	} else {
@@ -108,7 +114,7 @@ func (s *session) connect(t *actor.Turn) {
 func (s *session) connected(t *actor.Turn, m mail.Connected) {
 	if s.link.Login == 0 {
 		s.link.Login = m.Login
-		s.send(t, &wire.Welcome{Player: s.player, Name: s.name, Resuming: m.Resuming})
+		s.send(t, &wire.Welcome{Player: s.who.Player, Name: s.who.Name, Resuming: m.Resuming})
 	}
 }
 
@@ -149,7 +155,7 @@ func (s *session) fromStation(t *actor.Turn, packet transport.Packet) {
 }
 
 func (s *session) handle(t *actor.Turn, message wire.Message) error {
-	if hello, ok := message.(*wire.Hello); ok && s.player == 0 {
+	if hello, ok := message.(*wire.Hello); ok && s.who.Player == 0 {
 		s.hello(t, hello)
 		return nil
 	}
@@ -160,13 +166,13 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 	case *wire.Ping:
 		s.send(t, m)
 	case *wire.Command:
-		t.Send(mail.Player(s.player), m)
+		t.Send(s.account(), m)
 	case *wire.Travel:
-		t.Send(s.routes.fireteam, mail.Travel{Player: s.player, Travel: *m})
+		t.Send(s.routes.fireteam, mail.Travel{Player: s.who.Player, Travel: *m})
 	case *wire.Fetch:
 		return s.fetch(t, m)
 	case wire.ToInstance:
-		t.Send(s.routes.instance(m.To()), mail.FromStation{Player: s.player, Link: s.link, Message: m})
+		t.Send(s.routes.instance(m.To()), mail.FromStation{Player: s.who.Player, Link: s.link, Message: m})
 	default:
 		return fmt.Errorf("a station may not send %T", m)
 	}
@@ -182,12 +188,12 @@ func (s *session) hello(t *actor.Turn, m *wire.Hello) {
 		s.dismiss(t, wire.Misbehaved, "a station's number may not be zero")
 		return
 	}
-	player, name, err := s.verify(m.Token, t.Now)
+	who, err := s.verify(m.Token, t.Now)
 	if err != nil {
 		s.dismiss(t, wire.Unauthorised, err.Error())
 		return
 	}
-	s.player, s.name, s.link.Station = player, name, m.Station
+	s.who, s.link.Station = who, m.Station
 	s.connect(t)
 }
 
@@ -212,7 +218,7 @@ func (s *session) fetch(t *actor.Turn, m *wire.Fetch) error {
 
 func (s *session) relay(t *actor.Turn, m wire.Relay, reliable bool) {
 	if peer, ok := s.routes.peer(m.Peer); ok {
-		t.Send(mail.Socket(peer), wire.Relay{Peer: s.player, Data: m.Data}.Packet(reliable))
+		t.Send(mail.Socket(peer), wire.Relay{Peer: s.who.Player, Data: m.Data}.Packet(reliable))
 	}
 }
 
@@ -226,11 +232,11 @@ func (s *session) dismiss(t *actor.Turn, cause wire.Cause, reason string) {
 }
 
 func (s *session) close(t *actor.Turn) {
-	if s.player != 0 {
-		t.Send(mail.Player(s.player), mail.Hangup{})
+	if s.who.Player != 0 {
+		t.Send(s.account(), mail.Hangup{})
 	}
 	for _, route := range s.routes.instances {
-		t.Send(route.address, mail.FromStation{Player: s.player, Link: s.link})
+		t.Send(route.address, mail.FromStation{Player: s.who.Player, Link: s.link})
 	}
 	s.open = false
 	t.Stop()

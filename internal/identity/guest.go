@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/schema"
 )
 
@@ -62,12 +63,7 @@ func Mount(mux *http.ServeMux, key Key, accounts Accounts) {
 			refuse(w, http.StatusBadRequest, err.Error())
 			return
 		}
-		guest, err := newGuest(r.Context(), key, accounts, name)
-		if err != nil {
-			refuse(w, http.StatusServiceUnavailable, "the player could not be stored: try again in a moment")
-			return
-		}
-		reply(w, http.StatusOK, "application/json", guest)
+		admit(w, r, key, accounts, mail.Identity{Name: name})
 	})
 }
 
@@ -90,13 +86,19 @@ func readName(body io.Reader) (string, error) {
 	return name, nil
 }
 
-func newGuest(ctx context.Context, key Key, accounts Accounts, name string) (Guest, error) {
-	id, err := accounts.NewPlayer(ctx, name)
-	if err != nil {
-		return Guest{}, err
+// admit gives someone a new account, and answers with its token.
+func admit(w http.ResponseWriter, r *http.Request, key Key, accounts Accounts, who mail.Identity) {
+	id, err := accounts.NewPlayer(r.Context(), who.Name)
+	who.Player = schema.Player(id)
+	var token string
+	if err == nil {
+		token, err = key.Sign(who, time.Now())
 	}
-	token, err := key.Sign(schema.Player(id), name, time.Now())
-	return Guest{schema.Player(id), name, token}, err
+	if err != nil {
+		refuse(w, http.StatusServiceUnavailable, "the player could not be stored: try again in a moment")
+		return
+	}
+	reply(w, http.StatusOK, "application/json", Guest{who.Player, who.Name, token})
 }
 
 // refuse answers with a problem, as in RFC 9457.

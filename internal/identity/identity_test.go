@@ -15,6 +15,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/orrery/orrery/internal/identity"
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
 )
 
@@ -57,8 +58,8 @@ func TestSignIn(t *testing.T) {
 		if err := json.Unmarshal(w.Body.Bytes(), &guest); err != nil || w.Code != http.StatusOK || guest.Player != "1" || guest.Name != name {
 			t.Errorf("%s: got %d %s", body, w.Code, w.Body)
 		}
-		if player, signed, err := key.Verify(guest.Token, time.Now()); player != 1 || signed != name || err != nil {
-			t.Errorf("%s: the token is for %d %q, error %v", body, player, signed, err)
+		if who, err := key.Verify(guest.Token, time.Now()); who != (mail.Identity{Player: 1, Name: name}) || err != nil {
+			t.Errorf("%s: the token is for %d %q, error %v", body, who.Player, who.Name, err)
 		}
 		if len(guest.Name) > wire.MaxName || len(guest.Token) > wire.MaxToken {
 			t.Errorf("%s: the name or token does not fit a packet", body)
@@ -141,27 +142,27 @@ func TestTokens(t *testing.T) {
 	craft := func(method jwt.SigningMethod, secret any, claims jwt.MapClaims) string {
 		return must(jwt.NewWithClaims(method, claims).SignedString(secret))
 	}
-	good, later := must(key.Sign(math.MaxUint64, "Ada", now)), now.Add(time.Hour).Unix()
-	if player, name, err := key.Verify(good, now.Add(identity.GuestLifetime-time.Second)); player != math.MaxUint64 || name != "Ada" || err != nil {
-		t.Errorf("a token on its last day is for %d %q, error %v", player, name, err)
+	good, later := must(key.Sign(mail.Identity{Player: math.MaxUint64, Name: "Ada"}, now)), now.Add(time.Hour).Unix()
+	if who, err := key.Verify(good, now.Add(identity.GuestLifetime-time.Second)); who != (mail.Identity{Player: math.MaxUint64, Name: "Ada"}) || err != nil {
+		t.Errorf("a token on its last day is for %d %q, error %v", who.Player, who.Name, err)
 	}
 
 	const foreign = "not one of this server's"
-	other := must(key.Sign(2, "Bo", now))
+	other := must(key.Sign(mail.Identity{Player: 2, Name: "Bo"}, now))
 	for name, c := range map[string]struct{ token, want string }{
-		"expired":         {must(key.Sign(1, "Ada", now.Add(-identity.GuestLifetime))), "has expired"},
+		"expired":         {must(key.Sign(mail.Identity{Player: 1, Name: "Ada"}, now.Add(-identity.GuestLifetime))), "has expired"},
 		"empty":           {"", foreign},
 		"cut short":       {good[:len(good)-4], foreign},
-		"another key":     {must(identity.Key("another").Sign(1, "Ada", now)), foreign},
+		"another key":     {must(identity.Key("another").Sign(mail.Identity{Player: 1, Name: "Ada"}, now)), foreign},
 		"another payload": {other[:strings.LastIndex(other, ".")] + good[strings.LastIndex(good, "."):], foreign},
 		"unsigned":        {craft(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, jwt.MapClaims{"sub": "1", "exp": later}), foreign},
 		"another method":  {craft(jwt.SigningMethodHS512, []byte(key), jwt.MapClaims{"sub": "1", "exp": later}), foreign},
 		"no expiry":       {craft(jwt.SigningMethodHS256, []byte(key), jwt.MapClaims{"sub": "1"}), foreign},
-		"nobody's":        {must(key.Sign(0, "Ada", now)), "is not a player"},
+		"nobody's":        {must(key.Sign(mail.Identity{Player: 0, Name: "Ada"}, now)), "is not a player"},
 		"not a number":    {craft(jwt.SigningMethodHS256, []byte(key), jwt.MapClaims{"sub": "ada", "exp": later}), "is not a player"},
 	} {
-		if player, _, err := key.Verify(c.token, now); player != 0 || err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s: got player %d and error %v, want %q", name, player, err, c.want)
+		if who, err := key.Verify(c.token, now); who.Player != 0 || err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got player %d and error %v, want %q", name, who.Player, err, c.want)
 		}
 	}
 }

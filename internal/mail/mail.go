@@ -34,7 +34,7 @@ type Link struct {
 // Connect goes from a session to its player, and is repeated now and then.
 // Login is zero until the session has been told it.
 type Connect struct {
-	Name    string
+	Identity
 	Station wire.Station
 	Login   int64
 }

@@ -45,6 +45,9 @@ type Options struct {
 	Data   string // the folder for the database
 	Log    *slog.Logger
 
+	// HostKey lets dedicated hosts sign in. If it is empty, none can.
+	HostKey string
+
 	// Page serves the stock game's page, on which PullCable, if set, is a button.
 	Page      bool
 	PullCable func(code string) error
@@ -82,6 +85,9 @@ func (n *Node) Close() error {
 }
 
 func (n *Node) start(ctx context.Context, o Options) error {
+	if o.HostKey != "" && len(o.HostKey) < identity.MinHostKey {
+		return fmt.Errorf("the host key must have at least %d characters", identity.MinHostKey)
+	}
 	db, err := store.Open(ctx, o.Data)
 	if err != nil {
 		return err
@@ -126,6 +132,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	mux := http.NewServeMux()
 	listener.Mount(mux)
 	identity.Mount(mux, tokenKey, db)
+	identity.MountHosts(mux, tokenKey, db, o.HostKey)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	if o.Page {
 		mux.Handle("/", pageHandler(games, o))

@@ -45,6 +45,15 @@ func (r *Rig) AddPlayer(conditions virtual.Conditions) *Player {
 	return p
 }
 
+const dedicatedName = "Dedicated host"
+
+// AddDedicated returns a dedicated host's station, which is yet to be launched.
+func (r *Rig) AddDedicated(conditions virtual.Conditions) *Player {
+	p := r.AddPlayer(conditions)
+	p.Name, p.Configure = dedicatedName, func(config *client.Config) { config.Bot = nil }
+	return p
+}
+
 // Launch starts the player's game, if it is not running, with a bot at the controls.
 func (p *Player) Launch() {
 	if p.Station != nil {

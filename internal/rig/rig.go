@@ -138,10 +138,10 @@ func cut(link *virtual.Link, silently bool) {
 }
 
 // verify takes a token of the form "7 Ada": the rig has no sign-in.
-func verify(token string, _ time.Time) (schema.Player, string, error) {
+func verify(token string, _ time.Time) (mail.Identity, error) {
 	id, name, _ := strings.Cut(token, " ")
 	player, err := strconv.ParseUint(id, 10, 64)
-	return schema.Player(player), name, err
+	return mail.Identity{Player: schema.Player(player), Name: name, Dedicated: name == dedicatedName}, err
 }
 
 // socket is the server's end of a link.

@@ -126,6 +126,9 @@ type Seat struct {
 	// A player who is Watching gets the world, but has no avatar in it.
 	Watching bool
 
+	// A Trusted station is a dedicated host, and is always Watching.
+	Trusted bool
+
 	// A new avatar appears beside Entry, or At if the player was Moved here
 	// from another instance of the same bubble.
 	Entry schema.Place
@@ -139,7 +142,7 @@ func (m *Roster) stream(s *Stream) {
 	Uint(s, &m.Reign)
 	Uint(s, &m.Host)
 	Uint(s, &m.Giver)
-	List(s, &m.Seats, MaxSeats, (*Seat).stream)
+	List(s, &m.Seats, MaxStations, (*Seat).stream)
 	List(s, &m.Teams, MaxSeats+1, func(t *sensor.Team, s *Stream) { Uint(s, t) })
 }
 
@@ -149,6 +152,7 @@ func (seat *Seat) stream(s *Stream) {
 	Uint(s, &seat.Team)
 	Uint(s, &seat.Station)
 	s.Bool(&seat.Watching)
+	s.Bool(&seat.Trusted)
 	Uint(s, &seat.Entry)
 	s.Bool(&seat.Moved)
 	point(s, &seat.At)

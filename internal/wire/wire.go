@@ -20,16 +20,17 @@ const Version = 1
 
 // Limits on what a message holds.
 const (
-	MaxName    = 128      // bytes in the name of a player, item, bubble or activity
-	MaxText    = 1024     // bytes in an objective, a line of dialogue or a reason
-	MaxError   = 8 << 10  // bytes in a script's error, with its traceback
-	MaxToken   = 4 << 10  // bytes in a token
-	MaxSeats   = 16       // players in an instance or a fireteam
-	MaxSensors = 1024     // sensors that one activity declares
-	MaxRecord  = 32 << 10 // bytes in a sensor's packed auth or sense state
-	MaxItems   = 1024     // kinds of item, or of progress, that a station or a script is shown
-	MaxBubbles = 256      // in a game
-	MaxCues    = 16       // lines of dialogue and effects in a briefing
+	MaxName     = 128      // bytes in the name of a player, item, bubble or activity
+	MaxText     = 1024     // bytes in an objective, a line of dialogue or a reason
+	MaxError    = 8 << 10  // bytes in a script's error, with its traceback
+	MaxToken    = 4 << 10  // bytes in a token
+	MaxSeats    = 16       // players in an instance or a fireteam
+	MaxStations = 128      // in a roster, with its dedicated hosts
+	MaxSensors  = 1024     // sensors that one activity declares
+	MaxRecord   = 32 << 10 // bytes in a sensor's packed auth or sense state
+	MaxItems    = 1024     // kinds of item, or of progress, that a station or a script is shown
+	MaxBubbles  = 256      // in a game
+	MaxCues     = 16       // lines of dialogue and effects in a briefing
 )
 
 // Millis is a length of time, in milliseconds.

@@ -170,7 +170,7 @@ func (in *instance) elect(t *actor.Turn, host, giver *seat) {
 	if giver != nil {
 		s.Giver = giver.Player
 	}
-	for _, seat := range in.seats {
+	for seat := range in.stations {
 		seat.complained = time.Time{}
 	}
 	in.election = election{elected: t.Now, bettered: t.Now, lenientUntil: in.election.lenientUntil}

@@ -49,11 +49,14 @@ func (in *instance) cost(s *seat) time.Duration {
 	return cost
 }
 
-// reluctance ranks how soon a station will stop being able to host. Zero is not soon.
+// reluctance ranks how soon a station will stop being able to host. Zero is
+// not soon, and a dedicated host that is needed comes before that.
 func (s *seat) reluctance() int {
 	switch {
 	case s.fitness.Retiring:
 		return 3
+	case s.Trusted && !s.spare:
+		return -1
 	case !s.playing():
 		return 2
 	case s.fitness.Leaving:
@@ -64,8 +67,8 @@ func (s *seat) reluctance() int {
 
 // successor returns the best station to host other than the one given, or nil.
 func (in *instance) successor(now time.Time, host *seat) (best *seat) {
-	for _, seat := range in.seats {
-		if seat != host && seat.present() && (best == nil || in.compare(now, seat, best) < 0) {
+	for seat := range in.stations {
+		if seat != host && seat.present() && in.mayHost(seat) && (best == nil || in.compare(now, seat, best) < 0) {
 			best = seat
 		}
 	}

@@ -34,14 +34,16 @@ type instance struct {
 
 	election election
 	crowding crowding
+	hiring   hiring
 	forgetAt time.Time
 }
 
 type instanceState struct {
-	Content  string      `json:"content"`
-	Bubble   string      `json:"bubble"`
-	Teams    []*team     `json:"teams"`
-	LastTeam sensor.Team `json:"lastTeam"`
+	Content   string      `json:"content"`
+	Bubble    string      `json:"bubble"`
+	Teams     []*team     `json:"teams"`
+	Dedicated []*seat     `json:"dedicated,omitempty"`
+	LastTeam  sensor.Team `json:"lastTeam"`
 
 	// Serial numbers the orders to the bubble's own activity. Closed is set once
 	// the last player has gone, and that activity is being told.
@@ -84,6 +86,8 @@ func (in *instance) Receive(t *actor.Turn, from actor.ID, message any) {
 		in.fromStation(t, m)
 	case *wire.Auth:
 		in.toHost(t, from, m)
+	case mail.Hired:
+		in.hired(m)
 	case mail.Progress:
 		in.progress(t, from, m)
 	}
@@ -107,6 +111,7 @@ func (in *instance) settle(t *actor.Turn) {
 	if len(s.Teams) == 0 && !s.Closed {
 		s.Closed, in.unsaved, in.unbriefed = true, true, true
 	}
+	in.hire(t)
 	if in.bubble.Public {
 		in.balance(t)
 		in.takeCensus(t)
@@ -116,7 +121,7 @@ func (in *instance) settle(t *actor.Turn) {
 		in.unsaved = true
 		in.orders.replace(t, []actor.Envelope{{To: in.activity(sensor.Everyone), Message: in.mission()}})
 	}
-	if s.Closed && in.mayGo(t) {
+	if s.Closed && len(s.Dedicated) == 0 && in.mayGo(t) {
 		t.Erase()
 		t.Stop()
 		return
@@ -284,6 +289,9 @@ func (in *instance) announce(t *actor.Turn) {
 	var sessions []actor.ID
 	for team, seat := range in.seats {
 		roster.Seats, sessions = append(roster.Seats, seat.view(team.Number)), append(sessions, seat.link.Session)
+	}
+	for _, seat := range s.Dedicated {
+		roster.Seats, sessions = append(roster.Seats, seat.view(sensor.Everyone)), append(sessions, seat.link.Session)
 	}
 	in.roster = mail.Roster{Roster: roster, Sessions: sessions}
 	for _, session := range sessions {

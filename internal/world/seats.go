@@ -27,6 +27,7 @@ type seat struct {
 	Name      string          `json:"name"`
 	Character *mail.Character `json:"character,omitempty"`
 	Watching  bool            `json:"watching,omitempty"`
+	Trusted   bool            `json:"trusted,omitempty"`
 	Lingering bool            `json:"lingering,omitempty"`
 
 	// A player has no avatar until they have Entered, which takes their
@@ -40,6 +41,10 @@ type seat struct {
 	link    mail.Link
 	fitness wire.Fitness
 	standing
+
+	// A dedicated host was last seen at a time, and is spare once players could host.
+	seen  time.Time
+	spare bool
 }
 
 func (s *seat) present() bool { return s != nil && !s.link.Session.IsZero() }
@@ -52,7 +57,7 @@ func (s *seat) enter(at fixed.Vec3) {
 }
 
 func (s *seat) view(team sensor.Team) wire.Seat {
-	view := wire.Seat{Player: s.Player, Name: s.Name, Team: team, Watching: !s.Entered, Entry: s.Entry, Moved: s.Moved, At: s.At}
+	view := wire.Seat{Player: s.Player, Name: s.Name, Team: team, Watching: !s.Entered, Trusted: s.Trusted, Entry: s.Entry, Moved: s.Moved, At: s.At}
 	if s.present() {
 		view.Station = s.link.Station
 	}
@@ -83,7 +88,7 @@ func (in *instance) seats(yield func(*team, *seat) bool) {
 }
 
 func (in *instance) seat(player schema.Player) *seat {
-	for _, seat := range in.seats {
+	for seat := range in.stations {
 		if seat.Player == player {
 			return seat
 		}

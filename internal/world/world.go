@@ -1,7 +1,7 @@
 // Package world holds the actors that decide who is where: a fireteam, which
 // starts activities and books seats for its members; an instance of a bubble,
-// which owns those seats and elects the host; and a public bubble's directory,
-// which matches fireteams with instances.
+// which owns those seats and elects the host; a public bubble's directory,
+// which matches fireteams with instances; and the pool of dedicated hosts.
 //
 // They are cores, and know the other actors only through package mail.
 package world
@@ -22,6 +22,7 @@ func Kinds(games *catalog.Catalog) []actor.Kind {
 	return []actor.Kind{
 		{Name: mail.FireteamKind, Durable: true, New: func(string) actor.Actor { return &fireteam{games: games} }},
 		{Name: mail.InstanceKind, Durable: true, New: func(key string) actor.Actor { return &instance{id: mail.InstanceOf(key), games: games} }},
+		{Name: mail.PoolKind, New: func(string) actor.Actor { return &pool{} }},
 		{Name: mail.DirectoryKind, New: func(string) actor.Actor { return &directory{games: games} }},
 	}
 }
