@@ -20,6 +20,7 @@ type bubble struct {
 	station    *Station
 	setting    *setting
 	simulation Simulation
+	translator *translator // nil unless the node's schema is newer than the game's
 
 	roster    wire.Roster
 	announced struct {
@@ -56,11 +57,13 @@ func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, erro
 	if err != nil {
 		return nil, fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, where.Bubble, err)
 	}
-	return &bubble{
+	b := &bubble{
 		Location: where, station: s, setting: setting, simulation: simulation,
-		inputs:  snapshot.NewInputs(s.inputTable(), 1),
+		inputs:  snapshot.NewInputs(inputOf(setting.schema), 1),
 		picture: picture{playout: snapshot.NewPlayout(TickTime)},
-	}, nil
+	}
+	b.translate()
+	return b, nil
 }
 
 // reigning reports whether the node has named this station the host.
@@ -95,7 +98,7 @@ func (b *bubble) advance(now time.Time, due int) {
 	s := b.station
 	ticks := min(due, maxCatchUp)
 	for range ticks {
-		b.inputs.Add(s.input, b.picture.seen)
+		b.inputs.Add(b.translator.controls(s.input), b.picture.seen)
 	}
 	if b.host != nil {
 		b.host.advance(now, ticks, due-ticks)

@@ -19,6 +19,7 @@ const TickTime = time.Second / TickRate
 // Game is what a station needs to know of a game's action.
 type Game struct {
 	// Schema declares the game's classes, its one input, and its sensor kinds.
+	// The server's may have more: see [schema.Reads]. The game sees only its own.
 	Schema *schema.Schema
 
 	// NewSimulation returns an empty world for a bubble. Its error, such as a

@@ -59,7 +59,7 @@ func (h *host) seat() {
 			seats = append(seats, Seat{Player: seat.Player, Team: seat.Team, Entry: seat.Entry, Away: seat.Station == 0, Moved: seat.Moved, At: seat.At})
 		}
 		if seat.Player != b.station.player && seat.Station != 0 && h.feed(seat.Player) == nil {
-			h.feeds = append(h.feeds, feed{seat.Player, seat.Station, snapshot.NewFeed(b.station.config.Game.Schema, TickTime, seat.Player)})
+			h.feeds = append(h.feeds, feed{seat.Player, seat.Station, snapshot.NewFeed(b.setting.schema, TickTime, seat.Player)})
 		}
 	}
 

@@ -66,10 +66,10 @@ func (l *ledger) receive(m *wire.Auth, setting *setting) error {
 
 func (l *ledger) receiveSensor(s wire.Sensor, setting *setting) error {
 	if int(s.Number) == len(l.entries)+1 {
-		if int(s.Kind) >= len(setting.kinds) || int(s.Place) > len(setting.level.Places) {
+		if int(s.Kind) >= len(setting.schema.Sensors) || int(s.Place) > len(setting.level.Places) {
 			return fmt.Errorf("there is no kind %d, or no place %d", s.Kind, s.Place)
 		}
-		kind := setting.kinds[s.Kind]
+		kind := setting.schema.Sensors[s.Kind]
 		e := &entry{debt: owesWhole, told: kind.Sense.New(), Sensor: sensor.Sensor{
 			ID: sensor.NewID(l.team, s.Number), Kind: kind, Place: s.Place, Auth: kind.Auth.New(), Sense: kind.Sense.New(),
 		}}

@@ -59,7 +59,7 @@ func (b *bubble) changeHost(now time.Time) {
 func (h *host) handOver() {
 	b := h.bubble
 	h.until = h.tick + overlap
-	m := wire.Handover{Tick: h.tick, Until: h.until, State: b.simulation.Save(nil)}
+	m := wire.Handover{Tick: h.tick, Until: h.until, Schema: b.station.config.Game.Schema.Hash(), State: b.simulation.Save(nil)}
 	m.Inputs = append(m.Inputs, wire.AppliedInput{Player: b.station.player, Station: b.station.id, Number: h.applied})
 	for _, f := range h.feeds {
 		m.Inputs = append(m.Inputs, wire.AppliedInput{Player: f.player, Station: f.station, Number: f.Applied()})
@@ -103,7 +103,7 @@ func (h *host) tryToBegin(now time.Time) {
 	} else if b.latest != nil {
 		present = b.latest.Tick + 1
 	}
-	graceful := h.handover != nil && b.simulation.Load(h.handover.State) == nil
+	graceful := h.handover != nil && h.handover.Schema == b.station.config.Game.Schema.Hash() && b.simulation.Load(h.handover.State) == nil
 	if graceful {
 		h.continueFrom(h.handover)
 	} else {

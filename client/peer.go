@@ -34,7 +34,7 @@ type peer struct {
 func newPeer(now time.Time, b *bubble) *peer {
 	p := &peer{
 		bubble: b, host: b.roster.Host, reign: b.roster.Reign, tag: wire.TagOf(b.Instance, b.roster.Reign),
-		mirror: snapshot.NewMirror(b.station.config.Game.Schema, TickTime, b.inputs, b.applied),
+		mirror: snapshot.NewMirror(b.setting.schema, TickTime, b.inputs, b.applied),
 	}
 	p.excuse(now)
 	return p

@@ -19,8 +19,9 @@ type setting struct {
 	wire.Setting
 	level *level.Level
 
-	// kinds is this game's declaration of each of the node's sensor kinds.
-	kinds []*schema.Sensor
+	// schema lays out every record that the station holds for the bubble. It is
+	// the game's own, unless the node's is newer: see translator.
+	schema *schema.Schema
 }
 
 // settings holds at most two: the player's bubble, and the one that they may go to next.
@@ -101,14 +102,11 @@ func parseSetting(data []byte, declared *schema.Schema) (*setting, error) {
 	if err := s.level.UnmarshalBinary(s.Level); err != nil {
 		return nil, err
 	}
-	s.Level = nil
-	for _, name := range s.Kinds {
-		kind := declared.Sensor(name)
-		if kind == nil {
-			return nil, fmt.Errorf("the game's schema has no sensor kind %q", name)
-		}
-		s.kinds = append(s.kinds, kind)
+	var err error
+	if s.schema, err = agree(declared, s.Schema); err != nil {
+		return nil, err
 	}
+	s.Level, s.Schema = nil, nil
 	for _, exit := range s.Ways {
 		if int(exit) > len(s.Exits) {
 			return nil, errors.New("a way leads by an exit that it does not have")

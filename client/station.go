@@ -86,7 +86,7 @@ func NewStation(config Config) *Station {
 	}
 	s := &Station{config: config, rand: rand.New(rand.NewPCG(config.Seed, 0))}
 	s.id = wire.Station(s.rand.Uint32() | 1)
-	if table := s.inputTable(); table != nil {
+	if table := inputOf(config.Game.Schema); table != nil {
 		s.input = table.New()
 	}
 	return s
@@ -228,13 +228,6 @@ func (s *Station) bubble(instance wire.Instance) *bubble {
 		if b.Instance == instance {
 			return b
 		}
-	}
-	return nil
-}
-
-func (s *Station) inputTable() *schema.Table {
-	if inputs := s.config.Game.Schema.Inputs; len(inputs) > 0 {
-		return inputs[0]
 	}
 	return nil
 }

@@ -86,6 +86,7 @@ func (s *Station) look(now time.Time) *View {
 	}
 	team := b.seat(s.player).Team
 	s.view = View{Player: s.player, Team: team, Level: b.setting.level, World: &b.picture.world, Fraction: b.draw(now), Goal: s.goal(b, team)}
+	s.view.World = b.translator.view(s.view.World)
 	return &s.view
 }
 
@@ -118,6 +119,7 @@ func (s *Station) lookBeyond(now time.Time) *Beyond {
 			s.beyond.World.Add(object)
 		}
 	}
+	s.beyond.World = other.translator.view(s.beyond.World)
 	return &s.beyond
 }
 

@@ -54,11 +54,8 @@ func Compile(game *content.Game, builtIn *schema.Schema) (*Edition, error) {
 
 func (e *Edition) setting(bubble *content.Bubble) (s wire.Setting, err error) {
 	s = wire.Setting{
-		Units: e.Units, MaxAI: uint16(bubble.AI), Public: bubble.Public, Ways: map[string]uint16{},
+		Schema: e.Schema.Compact(), Units: e.Units, MaxAI: uint16(bubble.AI), Public: bubble.Public, Ways: map[string]uint16{},
 		Precache: wire.MillisOf(e.Travel.Precache), Matchmake: wire.MillisOf(e.Travel.Matchmake), GiveUp: wire.MillisOf(e.Travel.GiveUp),
-	}
-	for _, kind := range e.Schema.Sensors {
-		s.Kinds = append(s.Kinds, kind.Name)
 	}
 	for exit := range bubble.Level.Exits {
 		to, back := e.Through(bubble.Name, exit)

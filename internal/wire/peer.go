@@ -53,6 +53,9 @@ type Handover struct {
 	Tick, Until uint32
 	State       []byte
 
+	// Schema is the hash of the old host's own schema. A game with another cannot read State.
+	Schema uint64
+
 	Inputs  []AppliedInput
 	Sensors []AppliedSensor
 }
@@ -90,6 +93,7 @@ func (m *Handover) Unmarshal(data []byte) error {
 func (m *Handover) stream(s *Stream) {
 	Uint(s, &m.Tick)
 	Uint(s, &m.Until)
+	Uint(s, &m.Schema)
 	List(s, &m.Inputs, MaxSeats, func(a *AppliedInput, s *Stream) {
 		Uint(s, &a.Player)
 		Uint(s, &a.Station)

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/orrery/orrery/schema"
 )
 
 // Limits on a Setting.
@@ -18,8 +20,9 @@ type Setting struct {
 	// Level is a marshalled level.Level.
 	Level []byte
 
-	// Kinds names the game's sensor kinds, in the order that Sensor.Kind counts them.
-	Kinds []string
+	// Schema is the node's, in its compact form. Every record in a packet is
+	// packed by its tables, and Sensor.Kind counts its sensor kinds.
+	Schema []byte
 
 	Units  map[string]map[string]float64
 	MaxAI  uint16
@@ -60,7 +63,7 @@ func (m *Setting) Unmarshal(data []byte) error {
 
 func (m *Setting) stream(s *Stream) {
 	s.Bytes(&m.Level, MaxSetting)
-	Names(s, &m.Kinds, math.MaxUint16)
+	s.Bytes(&m.Schema, schema.MaxSourceSize)
 	streamMap(s, &m.Units, func(numbers *map[string]float64) {
 		streamMap(s, numbers, func(number *float64) {
 			bits := math.Float64bits(*number)
