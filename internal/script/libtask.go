@@ -100,14 +100,16 @@ func (vm *VM) Await(ls *lua.LState, name string, start func(), answer func() lua
 
 // deadline reads argument n as seconds from now. Centuries count as for ever.
 func (vm *VM) deadline(ls *lua.LState, n int) time.Duration {
-	nanoseconds := math.Round(vm.checkNumber(ls, n) * float64(time.Second))
+	seconds := vm.checkNumber(ls, n)
+	nanoseconds := math.Round(seconds * float64(time.Second))
 	switch {
 	case math.IsNaN(nanoseconds):
 		vm.badArgument(ls, n, "the number of seconds is NaN")
-	case nanoseconds <= 0:
+	case seconds <= 0:
 		return vm.now
 	case nanoseconds < float64(never-vm.now)/2:
-		return vm.now + time.Duration(nanoseconds)
+		// Any time at all must pass, or a loop that waits for due - now() could spin on a rounding error.
+		return vm.now + max(time.Duration(nanoseconds), 1)
 	}
 	return never
 }

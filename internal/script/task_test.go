@@ -16,6 +16,7 @@ func TestTasks(t *testing.T) {
 		{"timeout", `print(wait(function() end, 2.5), now())`, "false\t2.5"},
 		{"a condition beats its timeout", `print(wait(function() return now() >= 0.05 end, 0.05))`, "true"},
 		{"zero timeout", `task(print, "b") print(wait(function() end, 0))`, "false"},
+		{"a sliver of a timeout", `sleep(0.3) while now() < 0.3 + 1e-16 do wait(function() end, 0.3 + 1e-16 - now()) end print("ok")`, "ok"},
 		{"results are adjusted", `local a, b = wait(function() end, 1) local c = sleep(1) print(a, b, c, select("#", sleep(1)))`, "false\tnil\tnil\t0"},
 		{"tail calls", `local function f() return wait(function() end, 1) end task(sleep, 1) task(function() return sleep(1) end) print(f()) sleep(1)`, "false"},
 		{"creation order", `for i = 1, 3 do task(function() sleep(1) print(i) end) end sleep(1) print("main") sleep(1)`, "main|1|2|3"},
