@@ -1,6 +1,8 @@
 package mail
 
 import (
+	"time"
+
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -54,7 +56,12 @@ type Presence struct {
 	Command wire.Command
 
 	Character *Character
+	Moved     time.Time // the last that the player's actor has heard of
 }
+
+// Moved goes from a fireteam to a player who has been moved to another instance,
+// so that their next fireteam does not move them again too soon.
+type Moved struct{ At time.Time }
 
 // A player also takes a *wire.Invitation from a fireteam.
 

@@ -87,7 +87,7 @@ func (p *player) nameFireteam(t *actor.Turn) {
 }
 
 func (p *player) tell(t *actor.Turn, code string, c wire.Command) {
-	t.Send(mail.Fireteam(code), mail.Presence{Player: p.id, Name: p.name, Link: p.link, Command: c, Character: p.snapshot()})
+	t.Send(mail.Fireteam(code), mail.Presence{Player: p.id, Name: p.name, Link: p.link, Command: c, Character: p.snapshot(), Moved: p.moved})
 }
 
 // inviteEvery is the least time between two invitations that a player is shown.

@@ -31,6 +31,9 @@ type player struct {
 	// joining is a Join that a fireteam has yet to answer.
 	joining wire.Command
 
+	// moved is stored by the player's fireteam, which repeats it if need be.
+	moved time.Time
+
 	// nextInvitation is when the player may next be shown one.
 	nextInvitation time.Time
 }
@@ -71,6 +74,8 @@ func (p *player) Receive(t *actor.Turn, from actor.ID, message any) {
 		p.membership(t, from.Key, m)
 	case *wire.Invitation:
 		p.invited(t, m)
+	case mail.Moved:
+		p.moved = m.At
 	case mail.Effects:
 		p.apply(t, from, m.Effects)
 	case mail.Settled:

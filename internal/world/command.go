@@ -19,7 +19,7 @@ const maxKicked = 32
 func (f *fireteam) presence(t *actor.Turn, p mail.Presence) {
 	m, verb := f.member(p.Player), p.Command.Verb
 	if len(f.state.Members) == 0 && slices.Contains([]wire.Verb{wire.Form, wire.Play, wire.Replay, wire.Invite}, verb) {
-		m = &member{Player: p.Player, Name: p.Name}
+		m = &member{Player: p.Player, Name: p.Name, MovedAt: p.Moved}
 		f.state.Members = append(f.state.Members, m)
 	}
 	var refusal string
@@ -82,7 +82,7 @@ func (f *fireteam) admit(t *actor.Turn, p mail.Presence) (refusal string) {
 		return f.full()
 	}
 	leader := f.leader()
-	m := &member{Player: p.Player, Name: p.Name, character: p.Character, awaySince: t.Now}
+	m := &member{Player: p.Player, Name: p.Name, MovedAt: p.Moved, character: p.Character, awaySince: t.Now}
 	m.Bubble, m.Entry = leader.Bubble, leader.Entry
 	f.state.Members, f.changed = append(f.state.Members, m), true
 	return ""

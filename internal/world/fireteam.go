@@ -174,6 +174,9 @@ func (f *fireteam) update(t *actor.Turn, m *member, p mail.Presence) {
 	if m.character == nil || p.Character.Serial > m.character.Serial {
 		m.character, f.changed = p.Character, true
 	}
+	if m.MovedAt.After(p.Moved) {
+		t.Send(mail.Player(m.Player), mail.Moved{At: m.MovedAt})
+	}
 	m.heard = t.Now
 	if p.Link != m.link && (p.Link.Login == 0 || p.Link.Login >= m.link.Login) {
 		f.setLink(t, m, p.Link)

@@ -172,6 +172,7 @@ func (f *fireteam) found(t *actor.Turn, directory actor.ID, m mail.Found) {
 			to := whereabouts{Bubble: bubble, Entry: member.Entry, Moved: member.Moved || member.Behind.Instance == 0}
 			f.send(t, member, to)
 			member.MovedAt = t.Now
+			t.Send(mail.Player(member.Player), mail.Moved{At: t.Now})
 		}
 	}
 	f.state.Instances = slices.DeleteFunc(f.state.Instances, func(l wire.Location) bool { return l.Bubble == bubble })
