@@ -1,0 +1,132 @@
+package wire
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/sensor"
+)
+
+var update = flag.Bool("update", false, "rewrite "+goldenFile)
+
+const goldenFile = "testdata/packets.golden"
+
+var somewhere = fixed.Vec3{X: 3 * fixed.One / 2, Y: -2 * fixed.One, Z: 1}
+
+// samples has one of each message. Neighbouring fields differ, so that to swap two changes the bytes.
+var samples = []Message{
+	&Hello{Version: 1, Token: "abc", Station: 300},
+	&Welcome{Player: 7, Name: "Zoë", Resuming: true},
+	&Goodbye{Cause: Displaced, Reason: "elsewhere"},
+	&Ping{Stamp: 70000},
+	&Relay{Peer: 300, Data: append(AppendPeer(nil, PeerInputs, TagOf(1001, 2)), 0xaa, 0xbb)},
+	&Fetch{Content: "9f2c", Bubble: "keep", Offset: 32768},
+	&Chunk{Fetch: Fetch{Content: "9f2c", Bubble: "keep", Offset: 32768}, Total: 32770, Data: []byte{0xaa, 0xbb}},
+	&Command{Number: 2, Verb: Play, Argument: "raid"},
+	&Done{Number: 2, Refusal: "full"},
+	&Fireteam{
+		Code: "0123456789", Leader: 7, Members: []Member{{7, "Ada", false, "keep"}, {8, "Bo", true, "yard"}},
+		Run: 4, Content: "9f2c", Activity: "raid", Outcome: Failed, Error: "too slow",
+		Here: Location{"keep", 1001}, Near: Location{"yard", 1<<63 + 1}, Lingering: true, Unlocked: []string{"vault"},
+	},
+	&Character{Name: "main", Items: []Item{{"scrap", 60}}, Progress: []Item{{"rank", 3}}, Checkpoints: []string{"raid"}, All: []string{"main", "alt"}},
+	&Briefing{
+		Run: 4, Instance: 1001, Age: 1500,
+		Objective: Objective{Text: "Hold", Bubble: "keep", Kind: "zone", Sensor: 2, Place: 5, Deadline: 9000, HasProgress: true, Progress: 250},
+		Cues:      []Cue{{1, 100, false, "Go"}, {2, 200, true, "roar"}},
+	},
+	&Travel{From: 1001, Exit: 3, Approach: Crossing},
+	&Invitation{From: 7, Name: "Ada", Code: "0123456789"},
+	&Attend{
+		Instance: 1001, Fitness: Fitness{Retiring: true, Current: true, Quality: Quality{RoundTrip: 40, FrameTime: 16, Loss: 20, Uplink: 5000}},
+		At: somewhere, Roster: 77, Reign: 2, Held: []Held{{1, 9}},
+	},
+	&Attend{Instance: 1001, Fitness: Fitness{Retiring: true, Leaving: true}},
+	&Attend{Instance: 1001, Fitness: Fitness{Calm: true}},
+	&Roster{
+		Instance: 1001, Serial: 77, Reign: 2, Host: 7, Giver: 8, Teams: []sensor.Team{0, 1},
+		Seats: []Seat{
+			{Player: 7, Name: "Ada", Team: 1, Station: 300, Entry: 5, Moved: true, At: somewhere},
+			{Player: 8, Name: "Bo", Team: 1, Watching: true},
+			{Player: 9, Name: "Host", Station: 301, Watching: true, Trusted: true},
+		},
+	},
+	&Auth{
+		Instance: 1001, Reign: 2, Team: 3, Full: true, Serial: 9, Acked: 4,
+		Sensors: []Sensor{{Number: 3, Kind: 1, Place: 5, On: 2, Generation: 6, Auth: []byte{0xaa}, Sense: []byte{0xbb, 0xcc}}},
+	},
+	&Report{Instance: 1001, Reign: 2, Team: 3, Sequence: 5, Senses: []Sense{{Number: 3, Generation: 6, State: []byte{0xbb, 0xcc}}}},
+	&Complaint{Instance: 1001, Reign: 2, Silence: 300},
+	&Probe{Instance: 1001, Reign: 2},
+}
+
+var (
+	sampleSetting = &Setting{
+		Level: []byte("ORLV"), Schema: []byte("version 1\nsensor door{}\n"), Units: map[string]map[string]float64{"grunt": {"speed": 4, "size": 0.5}, "boss": {}},
+		MaxAI: 25, Public: true, Exits: []Exit{{Back: 2, Locked: true}}, Ways: map[string]uint16{"yard": 1},
+		Precache: 15000, Matchmake: 10000, GiveUp: 5000,
+	}
+	sampleHandover = &Handover{
+		Schema: 0x0123456789abcdef, Tick: 90, Until: 135, State: []byte{0, 0, 0xaa, 0, 0xbb, 0, 0, 0, 0, 0xcc, 0},
+		Inputs: []AppliedInput{{7, 300, 88}}, Sensors: []AppliedSensor{{sensor.NewID(1, 3), 6}},
+	}
+)
+
+func nameOf(v any) string { return reflect.TypeOf(v).Elem().Name() }
+
+func TestGoldenPackets(t *testing.T) {
+	var text bytes.Buffer
+	add := func(v any, how string, data []byte) {
+		fmt.Fprintf(&text, "%s, %s\n%+v\n% x\n\n", nameOf(v), how, reflect.ValueOf(v).Elem(), data)
+	}
+	for _, m := range samples {
+		packet := Encode(m)
+		add(m, map[bool]string{true: "reliable", false: "a datagram"}[packet.Reliable], packet.Data)
+		if got, err := Decode(packet.Data); err != nil || !same(got, m) {
+			t.Errorf("%+v decodes as %+v, %v", m, got, err)
+		}
+	}
+	add(sampleSetting, "in chunks", sampleSetting.Marshal())
+	add(sampleHandover, "after a peer header", sampleHandover.Append(nil))
+	fmt.Fprintf(&text, "Verbs %d\nCauses %d\nOutcomes %d\nApproaches %d\nPeer kinds %d\n",
+		[]Verb{Play, Join, Leave, Form, Replay, Invite, Kick, Select}, []Cause{Busy, Unauthorised, Displaced, Incompatible, Misbehaved},
+		[]Outcome{Running, Complete, Failed, Faulted}, []Approach{Nearing, Imminent, Crossing}, []PeerKind{PeerSnapshot, PeerInputs, PeerHandover})
+
+	if *update {
+		if err := os.WriteFile(goldenFile, text.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	golden, err := os.ReadFile(goldenFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(golden, text.Bytes()) {
+		t.Errorf("the packets differ from %s. Unless they only add to it, raise Version. Then run with -update, and change docs/protocol.md", goldenFile)
+	}
+}
+
+func TestEveryMessageHasAGoldenPacketAndIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/protocol.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for kind, number := range numbers {
+		if !slices.ContainsFunc(samples, func(m Message) bool { return reflect.TypeOf(m) == kind }) {
+			t.Errorf("%s has no sample", kind)
+		}
+		if row := fmt.Sprintf("| %d | `%s` |", number, kind.Elem().Name()); !strings.Contains(string(page), row) {
+			t.Errorf("docs/protocol.md has no row %s", row)
+		}
+	}
+}
+
+// same is equality that takes a nil slice or map for an empty one.
+func same(a, b any) bool { return fmt.Sprintf("%T %+[1]v", a) == fmt.Sprintf("%T %+[1]v", b) }
