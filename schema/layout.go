@@ -22,7 +22,7 @@ const (
 
 // layOut gives t its fields, in order and naturally aligned, and then its codec and defaults.
 // They start after the whole record of its base, so that nothing lies in the base's padding.
-func (s *Schema) layOut(t *Table, at token, fields []fieldSyntax, u use, names scope) *Table {
+func (s *Schema) layOut(t *Table, at token, fields []*fieldSyntax, u use, names scope) *Table {
 	base := cmp.Or(t.Base, &Table{})
 	total := min(len(base.Fields)+len(fields), MaxFields)
 	t.Fields, t.Size = append(make([]Field, 0, total), base.Fields...), base.Size
@@ -30,8 +30,7 @@ func (s *Schema) layOut(t *Table, at token, fields []fieldSyntax, u use, names s
 	for i := range base.Fields {
 		codecs = append(codecs, *base.Fields[i].codec)
 	}
-	for i := range fields {
-		syntax := &fields[i]
+	for _, syntax := range fields {
 		if len(t.Fields) == MaxFields {
 			syntax.name.fail("%s may have at most %d fields", t.Name, MaxFields)
 		}

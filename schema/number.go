@@ -18,7 +18,7 @@ type ratio struct {
 }
 
 func (v value) written() string {
-	if v.over.given() {
+	if v.over != nil {
 		return v.text + "/" + v.over.text
 	}
 	return v.text
@@ -29,7 +29,7 @@ func (v value) ratio() ratio {
 	whole, fraction, pointed := strings.Cut(digits, ".")
 	r := ratio{negative: negative, num: v.digits(whole)}
 	switch {
-	case v.over.given():
+	case v.over != nil:
 		if r.den = v.over.digits(v.over.text); r.den == 0 || pointed {
 			v.fail("a fraction is a whole number over a positive whole number, as in 1/256")
 		}

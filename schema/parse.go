@@ -15,8 +15,8 @@ type fileSyntax struct {
 
 type declaration struct {
 	keyword, name token
-	values        []token       // of an enum
-	fields        []fieldSyntax // of a component, class or input
+	values        []token        // of an enum
+	fields        []*fieldSyntax // of a component, class or input
 
 	base     token // these are for classes
 	datasets []datasetSyntax
@@ -30,13 +30,13 @@ type declaration struct {
 
 type blockSyntax struct {
 	keyword token
-	fields  []fieldSyntax
+	fields  []*fieldSyntax
 }
 
 type commandSyntax struct {
 	doc         string
 	name        token
-	params      []fieldSyntax
+	params      []*fieldSyntax
 	assignments []assignmentSyntax
 }
 
@@ -60,7 +60,7 @@ type fieldSyntax struct {
 // A value is a name, a string, a number, or one number over another.
 type value struct {
 	token
-	over token
+	over *token // or nil
 }
 
 func (t token) given() bool { return t.kind != endToken }
@@ -182,7 +182,7 @@ func (p *parser) block(after token, item func()) {
 	p.closed = p.next.position
 }
 
-func (p *parser) fields(after token) (fields []fieldSyntax) {
+func (p *parser) fields(after token) (fields []*fieldSyntax) {
 	p.block(after, func() { fields = append(fields, p.field()) })
 	return fields
 }
@@ -241,13 +241,13 @@ func (p *parser) command(doc string) commandSyntax {
 	return c
 }
 
-func (p *parser) field() fieldSyntax { return p.fieldFrom(p.token(nameToken, "a name for a field")) }
+func (p *parser) field() *fieldSyntax { return p.fieldFrom(p.token(nameToken, "a name for a field")) }
 
 // fieldFrom parses a field whose first word has been read.
-func (p *parser) fieldFrom(first token) fieldSyntax {
+func (p *parser) fieldFrom(first token) *fieldSyntax {
 	p.written++
 	checkMemory(first, p.written*fieldCost)
-	f := fieldSyntax{doc: first.doc, name: first}
+	f := &fieldSyntax{doc: first.doc, name: first}
 	if f.name.text == "option" && p.next.kind == nameToken {
 		f.option, f.name = f.name, p.advance()
 	}
@@ -257,7 +257,7 @@ func (p *parser) fieldFrom(first token) fieldSyntax {
 		p.expect("]", "after the list's length")
 	}
 	f.typ = p.token(nameToken, "a type")
-	p.arguments(&f)
+	p.arguments(f)
 	if p.accept("=") {
 		f.initial = p.value()
 	}
@@ -320,7 +320,7 @@ func (p *parser) value() value {
 func (p *parser) number(what string) value {
 	v := value{token: p.token(numberToken, what)}
 	if p.accept("/") {
-		v.over = p.token(numberToken, `a number after "/"`)
+		v.over = new(p.token(numberToken, `a number after "/"`))
 	}
 	return v
 }

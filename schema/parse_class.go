@@ -10,7 +10,7 @@ type datasetSyntax struct {
 type callSyntax struct {
 	doc      string
 	name, to token
-	params   []fieldSyntax
+	params   []*fieldSyntax
 }
 
 func (p *parser) class(d *declaration) {

@@ -46,6 +46,7 @@ func dump(s *schema.Schema) string {
 	for _, list := range [][]*schema.Table{s.Components, s.Classes, s.Inputs} {
 		for _, t := range list {
 			dumpTable(out, t)
+			dumpClass(out, t)
 		}
 	}
 	for _, sensor := range s.Sensors {
@@ -62,7 +63,7 @@ func dump(s *schema.Schema) string {
 
 // The command "parse" takes a schema; "each" takes one on each line.
 func TestLanguage(t *testing.T) {
-	for _, path := range []string{"testdata/tables", "testdata/errors"} {
+	for _, path := range []string{"testdata/tables", "testdata/classes", "testdata/errors"} {
 		datadriven.RunTest(t, path, func(_ *testing.T, d *datadriven.TestData) (out string) {
 			sources := []string{d.Input}
 			if d.Cmd == "each" {
@@ -98,14 +99,15 @@ func TestSavedAnotherWay(t *testing.T) {
 	}
 }
 
-func TestLimitsAndEncodings(t *testing.T) {
-	many := func(n int, format string) string {
-		var out strings.Builder
-		for i := range n {
-			fmt.Fprintf(&out, format+"\n", i)
-		}
-		return out.String()
+func many(n int, format string) string {
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, format+"\n", i)
 	}
+	return out.String()
+}
+
+func TestLimitsAndEncodings(t *testing.T) {
 	for cause, source := range map[string]func(over int) string{
 		"over the limit of":        func(n int) string { return strings.Repeat(" ", schema.MaxSourceSize+n) },
 		"at most 4096 declaration": func(n int) string { return many(schema.MaxDeclarations+n, "class C%d {}") },
@@ -116,6 +118,11 @@ func TestLimitsAndEncodings(t *testing.T) {
 		"from 1 to 1024":           func(n int) string { return fmt.Sprintf("class C {a: [%d]id}", schema.MaxListLength+n) },
 		"from 1 to 4096":           func(n int) string { return fmt.Sprintf("class C {a: text(%d)}", schema.MaxTextSize+n) },
 		"the limit is 16384":       func(n int) string { return fmt.Sprintf("class C {a: [1023]player, b: [%d]player}", 1023+n) },
+		"at most 32 datasets":      func(n int) string { return "class C {" + many(schema.MaxDatasets-1+n, "dataset d%d {}") + "}" },
+		"at most 256 calls":        func(n int) string { return "class C {" + many(schema.MaxFields+n, "call c%d() to master") + "}" },
+		"D may have at most 256 fields": func(n int) string {
+			return "class C {a: id} class D extends C {" + many(schema.MaxFields-1+n, "f%d: id") + "}"
+		},
 		"at most 256 assignments": func(n int) string {
 			return "sensor s {auth {a: count} command c() {" + many(schema.MaxFields+n, "a = %d") + "}}"
 		},
@@ -176,7 +183,7 @@ func TestHashFollowsTheWire(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(stockSource(f)))
-	for _, name := range []string{"errors", "tables"} {
+	for _, name := range []string{"classes", "errors", "tables"} {
 		cases, err := os.ReadFile("testdata/" + name)
 		if err != nil {
 			f.Fatal(err)
@@ -195,6 +202,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
+		checkCompact(t, s)
 		survives := func(table *schema.Table, rec []byte) {
 			got := bytes.Clone(rec)
 			if err := table.Unpack(got, table.Pack(nil, rec)); err != nil || !bytes.Equal(got, rec) {

@@ -3,6 +3,7 @@ package codegen_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/orrery/orrery/internal/codegen"
+	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
 )
@@ -108,7 +110,10 @@ func TestStructsReadRecords(t *testing.T) {
 
 func TestNamesThatMeetInGo(t *testing.T) {
 	for src, name := range map[string]string{
-		"class A { used_by: id, usedBy: id }":                    "A.UsedBy",
+		"class A { used_by: id, usedBy: id }":              "A.UsedBy",
+		"class A {} class B extends A { a: id }":           "B.A",
+		"class A { call go() to master } class AGo {}":     "AGo",
+		"class A { a_b: id } class B extends A { aB: id }": "B.AB",
 		"class Schema {}":                                        "Schema",
 		"class LiftAuth {} sensor lift {}":                       "LiftAuth",
 		"enum Side { red } class SideRed {}":                     "SideRed",
@@ -148,4 +153,62 @@ func TestJob(t *testing.T) {
 	if err := (&codegen.Job{Schema: src, Package: "func"}).Run(sensor.Schema); err == nil {
 		t.Error("took a keyword for a package name")
 	}
+}
+
+func TestClassesEmbedTheirBase(t *testing.T) {
+	table := Schema.Classes[ClassLorry]
+	rec := table.New()
+	table.Field("driver").Set(rec, 4)
+	if err := table.Field("towing").SetList(rec, []int64{9}); err != nil {
+		t.Fatal(err)
+	}
+	lorry := schema.View[Lorry](rec)
+	if lorry.Driver != replica.ID(4) || lorry.Fuel != 50 || !lorry.Tipped || !lorry.Towing.Contains(9) {
+		t.Errorf("got %+v", *lorry)
+	}
+	if schema.View[Vehicle](rec[:Schema.Classes[ClassVehicle].Size]) != &lorry.Vehicle {
+		t.Error("the start of the record is not the base")
+	}
+	if lorry.Vehicle = (Vehicle{}); !lorry.Tipped {
+		t.Error("a field lies in the base's padding")
+	}
+	names := []string{table.Datasets[DatasetVehicleEngine].Name, table.Datasets[DatasetTruckCargo].Name, table.Calls[CallVehicleHonk].Name}
+	if !slices.Equal(names, []string{"engine", "cargo", "honk"}) {
+		t.Errorf("the constants lead to %v", names)
+	}
+	if load := table.Calls[CallTruckLoad].Params; load.Field("what").Get(schema.Bytes(&TruckLoad{What: 6})) != 6 {
+		t.Error("the call's struct is not its record")
+	}
+}
+
+// fleet returns a schema of 1,024 classes that use everything.
+func fleet() []byte {
+	src := []byte("class C0 { dataset pose { x: fixed(-512..512, 1/256) smooth within 0.1 } }\n")
+	for i := 1; i < 1024; i++ {
+		src = fmt.Appendf(src, "class C%d extends C%d { dataset d%[1]d reliable { r%[1]d: [4]ref(C%[1]d), n%[1]d: int(0..9) } call c%[1]d(a: bool) to master }\n", i, i/4)
+	}
+	return src
+}
+
+func TestManyClasses(t *testing.T) {
+	code, err := codegen.Go("game", "fleet.schema", fleet(), sensor.Schema)
+	if err != nil || !bytes.Contains(code, []byte("type C1023 struct {\n\tC255\n")) {
+		t.Errorf("the last class is missing (%v)", err)
+	}
+}
+
+func BenchmarkManyClasses(b *testing.B) {
+	src := fleet()
+	b.Run("parse", func(b *testing.B) {
+		for b.Loop() {
+			schema.MustParse("fleet.schema", string(src))
+		}
+	})
+	b.Run("generate", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := codegen.Go("game", "fleet.schema", src, sensor.Schema); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }

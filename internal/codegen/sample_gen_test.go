@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
 )
@@ -44,6 +45,21 @@ input Controls { label: text(5) }
 sensor morale on squad {
     sense { broken: bool }
 }
+
+class Vehicle {
+    driver: ref(Avatar)
+    dataset engine reliable owner { fuel: int(0..99) = 50, running: bool }
+    // Sounds the horn.
+    call honk(loud: bool) to duplicas
+}
+
+class Truck extends Vehicle {
+    tipped: bool = true
+    dataset cargo team { towing: [2]ref(Vehicle) }
+    call load(what: ref) to master
+}
+
+class Lorry extends Truck {}
 `, sensor.Schema)
 
 // Side is the enum Side.
@@ -70,7 +86,10 @@ func (v Side) String() string {
 
 // The index of each class in Schema.Classes.
 const (
-	ClassAvatar = 0
+	ClassAvatar  = 0
+	ClassVehicle = 1
+	ClassTruck   = 2
+	ClassLorry   = 3
 )
 
 // Marker is the component Marker.
@@ -104,6 +123,63 @@ type Avatar struct {
 }
 
 var _ [88]byte = [unsafe.Sizeof(Avatar{})]byte{}
+
+// Vehicle is the class Vehicle.
+type Vehicle struct {
+	Driver  replica.ID
+	Fuel    int32
+	Running bool
+	_       [7]byte
+}
+
+var _ [16]byte = [unsafe.Sizeof(Vehicle{})]byte{}
+
+// Indexes in the Datasets and Calls of Vehicle, and of any class that extends it.
+const (
+	DatasetVehicleEngine = 1
+	CallVehicleHonk      = 0
+)
+
+// VehicleHonk is the parameters of the call Vehicle.honk.
+//
+// Sounds the horn.
+type VehicleHonk struct {
+	Loud bool
+	_    [7]byte
+}
+
+var _ [8]byte = [unsafe.Sizeof(VehicleHonk{})]byte{}
+
+// Truck is the class Truck.
+type Truck struct {
+	Vehicle
+	Tipped bool
+	_      [3]byte
+	Towing IDList2
+}
+
+var _ [32]byte = [unsafe.Sizeof(Truck{})]byte{}
+
+// Indexes in the Datasets and Calls of Truck, and of any class that extends it.
+const (
+	DatasetTruckCargo = 2
+	CallTruckLoad     = 1
+)
+
+// TruckLoad is the parameters of the call Truck.load.
+type TruckLoad struct {
+	What replica.ID
+	_    [4]byte
+}
+
+var _ [8]byte = [unsafe.Sizeof(TruckLoad{})]byte{}
+
+// Lorry is the class Lorry.
+type Lorry struct {
+	Truck
+}
+
+var _ [32]byte = [unsafe.Sizeof(Lorry{})]byte{}
 
 // Controls is the input Controls.
 type Controls struct {
@@ -220,3 +296,42 @@ func (l *Int32List3) Remove(v int32) bool {
 
 // Clear empties the list.
 func (l *Int32List3) Clear() { *l = Int32List3{} }
+
+// IDList2 is a list of up to 2 items. Unused items are kept zero, so equal lists have equal bytes.
+type IDList2 struct {
+	n     uint16
+	_     [2]byte
+	items [2]replica.ID
+}
+
+// Len returns the number of items.
+func (l *IDList2) Len() int { return int(l.n) }
+
+// Slice returns the items, in the list's own memory.
+func (l *IDList2) Slice() []replica.ID { return l.items[:l.n:l.n] }
+
+// Contains reports whether v is in the list.
+func (l *IDList2) Contains(v replica.ID) bool { return slices.Contains(l.Slice(), v) }
+
+// Append adds v at the end, or returns false if the list is full.
+func (l *IDList2) Append(v replica.ID) bool {
+	if int(l.n) == len(l.items) {
+		return false
+	}
+	l.items[l.n] = v
+	l.n++
+	return true
+}
+
+// Remove takes out the first v, keeping the order, or returns false if there is none.
+func (l *IDList2) Remove(v replica.ID) bool {
+	i := slices.Index(l.Slice(), v)
+	if i < 0 {
+		return false
+	}
+	l.n = uint16(len(slices.Delete(l.Slice(), i, i+1)))
+	return true
+}
+
+// Clear empties the list.
+func (l *IDList2) Clear() { *l = IDList2{} }
