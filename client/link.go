@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/internal/wire"
-	"github.com/orrery/orrery/schema"
 )
 
 // Why a station stops for good. [Status.Err] wraps one of these.
@@ -26,13 +25,17 @@ const (
 	doubtAfter  = 400 * time.Millisecond
 	giveUpAfter = 3 * time.Second
 
+	// hostDoubtAfter stands for doubtAfter on a host whose links are all direct.
+	// It expects nothing of the node, but must be back soon after a restart.
+	hostDoubtAfter = time.Second
+
 	// The wait before each dial doubles between these. The longest is shorter
 	// than the time that a restarted node allows a host to come back in.
 	firstRedial   = 100 * time.Millisecond
 	longestRedial = 2 * time.Second
 )
 
-// link is the state of the connection to a node.
+// link is the state of the connection to a node, and of the ways to other stations.
 type link struct {
 	out Output
 
@@ -47,17 +50,14 @@ type link struct {
 	pinged     time.Time
 	unanswered time.Time // when the first ping since anything was heard went out
 	roundTrip  time.Duration
+
+	contacts contacts
+	relayed  time.Time // when a packet last needed the relay
 }
 
 func (l *link) send(m wire.Message) {
 	if l.welcomed {
 		l.out.Packets = append(l.out.Packets, wire.Encode(m))
-	}
-}
-
-func (l *link) relay(to schema.Player, data []byte, reliable bool) {
-	if l.welcomed {
-		l.out.Packets = append(l.out.Packets, wire.Relay{Peer: to, Data: data}.Packet(reliable))
 	}
 }
 
@@ -111,12 +111,14 @@ func (s *Station) hangUp(now time.Time) {
 
 // stop ends the station for good.
 func (s *Station) stop(err error) {
-	s.link = link{err: err, out: Output{Hangup: true}}
+	s.SetRelayOnly(true)
+	s.link = link{err: err, out: Output{Hangup: true, Direct: s.link.out.Direct}}
 	s.here, s.near = nil, nil
 }
 
 func (s *Station) tendLink(now time.Time) {
 	l := &s.link
+	l.contacts.now = now
 	switch {
 	case l.err != nil || l.dialling:
 	case !l.open:
@@ -127,20 +129,32 @@ func (s *Station) tendLink(now time.Time) {
 		s.hangUp(now)
 	case now.Sub(l.pinged) >= keepalive:
 		l.ping(now)
-	case now.Sub(l.heard) > doubtAfter && now.Sub(l.pinged) > doubtAfter && s.expectsNews():
+	case now.Sub(l.heard) > doubtAfter && now.Sub(l.pinged) > doubtAfter && s.expectsNews(now):
 		l.ping(now)
 	}
 }
 
 // expectsNews reports whether silence from the node would be a bad sign.
-func (s *Station) expectsNews() bool {
-	return !s.link.unanswered.IsZero() || s.anyBubble((*bubble).expectsNews)
+func (s *Station) expectsNews(now time.Time) bool {
+	l := &s.link
+	switch {
+	case !l.unanswered.IsZero():
+		return true
+	case !l.contacts.direct || now.Sub(l.relayed) < doubtAfter || l.contacts.hearsStranded():
+		return s.anyBubble((*bubble).expectsNews)
+	}
+	return s.anyBubble(func(b *bubble) bool {
+		return b.reigning() && (b.host.unacknowledged() || b.accompanied() && now.Sub(l.heard) > hostDoubtAfter)
+	})
 }
 
 func (s *Station) welcome(now time.Time, m *wire.Welcome) {
 	s.link.welcomed, s.link.redial = true, 0
 	s.player, s.name = m.Player, m.Name
 	s.link.ping(now)
+	if s.link.contacts.direct {
+		s.link.send(&wire.Reach{Direct: true})
+	}
 	s.commands.resuming, s.commands.sent = m.Resuming, time.Time{}
 	if !m.Resuming {
 		s.setFireteam(now, &wire.Fireteam{})

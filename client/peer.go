@@ -71,7 +71,7 @@ func (p *peer) sendInputs(now time.Time) {
 // watch complains of a silent host.
 func (p *peer) watch(now time.Time) {
 	silence := now.Sub(p.heard)
-	if silence < complainAfter || now.Sub(p.complained) < complainEvery {
+	if silence < complainAfter || now.Sub(p.complained) < complainEvery || p.bubble.station.link.switching(now, p.host) {
 		return
 	}
 	p.complained = now

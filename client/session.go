@@ -14,19 +14,21 @@ const dialTimeout = 10 * time.Second
 // Session runs a [Station] in real time. It ticks, and dials again whenever
 // the link drops. Its methods are safe from any goroutine.
 type Session struct {
-	dial    transport.Dialer
-	ctx     context.Context
-	cancel  context.CancelFunc
-	running sync.WaitGroup
+	dial      transport.Dialer
+	connector transport.Connector
+	ctx       context.Context
+	cancel    context.CancelFunc
+	running   sync.WaitGroup
 
 	mu      sync.Mutex
 	station *Station
 	link    transport.Link
+	direct  map[DirectLink]*directEnd
 }
 
 // Connect starts a station. It returns at once: watch [Station.Status].
 func Connect(config Config, dial transport.Dialer) *Session {
-	s := &Session{dial: dial, station: NewStation(config)}
+	s := &Session{dial: dial, connector: config.Connector, station: NewStation(config), direct: map[DirectLink]*directEnd{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.running.Go(s.tick)
 	return s
@@ -91,6 +93,9 @@ func (s *Session) flush() {
 		for _, packet := range out.Packets {
 			_ = s.link.Send(packet) // a link that fails closes, which its reader reports
 		}
+	}
+	for _, order := range out.Direct {
+		s.obey(order)
 	}
 	if out.Hangup {
 		s.hangUp()

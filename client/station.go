@@ -36,6 +36,14 @@ type Config struct {
 	// Seed makes the station's random choices repeatable. Zero picks one. Each
 	// run of a player's game must have a different seed.
 	Seed uint64
+
+	// Connector, if set, links the station directly to those that it plays with,
+	// who then learn the player's address. RelayOnly is the player's refusal.
+	Connector transport.Connector
+	RelayOnly bool
+
+	// Compressor, if set, is used towards each station that has the same.
+	Compressor transport.Compressor
 }
 
 // Station is one player's game as the network sees it. Its caller supplies the
@@ -77,6 +85,10 @@ type Output struct {
 	// Hangup asks for the link to be closed, and Dial for a new one. The caller
 	// answers a Dial with Opened or Closed.
 	Hangup, Dial bool
+
+	// Direct is empty unless the station has a Connector, with which the caller
+	// carries these out in order. The slice is reused by the next call.
+	Direct []DirectOrder
 }
 
 // NewStation returns a station that is ready to dial.
@@ -86,6 +98,8 @@ func NewStation(config Config) *Station {
 	}
 	s := &Station{config: config, rand: rand.New(rand.NewPCG(config.Seed, 0))}
 	s.id = wire.Station(s.rand.Uint32() | 1)
+	s.link.contacts.compressor = config.Compressor
+	s.SetRelayOnly(config.RelayOnly)
 	if table := inputOf(config.Game.Schema); table != nil {
 		s.input = table.New()
 	}
@@ -95,7 +109,7 @@ func NewStation(config Config) *Station {
 // Output returns what the station has asked for since the last call.
 func (s *Station) Output() Output {
 	out := s.link.out
-	s.link.out = Output{Packets: out.Packets[:0]}
+	s.link.out = Output{Packets: out.Packets[:0], Direct: out.Direct[:0]}
 	return out
 }
 
@@ -121,6 +135,7 @@ func (s *Station) Tick(now time.Time) time.Time {
 		b.advance(now, due)
 	}
 	s.travel(now)
+	s.tendContacts(now)
 	return s.nextTick
 }
 
@@ -160,7 +175,11 @@ func (s *Station) Receive(now time.Time, packet transport.Packet) {
 		return
 	}
 	s.link.hear(now)
-	if relay, ok := wire.AsRelay(packet.Data); ok {
+	relay, relayed := wire.AsRelay(packet.Data)
+	if packed, ok := wire.AsPacked(packet.Data); ok {
+		relay, relayed = wire.Relay{Peer: packed.Peer, Data: s.link.contacts.unpack(packed.Data, packet.Reliable)}, true
+	}
+	if relayed {
 		for b := range s.bubbles {
 			b.fromPeer(now, relay.Peer, relay.Data)
 		}
@@ -196,8 +215,13 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		s.setBriefing(now, m)
 	case *wire.Chunk:
 		s.receiveChunk(now, m)
+	case *wire.Greeting:
+		s.receiveGreeting(m)
+	case *wire.Signal:
+		s.receiveSignal(now, m)
 	case *wire.Roster:
 		if b := s.bubble(m.Instance); b != nil {
+			b.vouch(now, m)
 			b.setRoster(now, m)
 		}
 	case *wire.Auth:

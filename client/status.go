@@ -89,6 +89,9 @@ type Player struct {
 	Name   string
 	Bubble string
 	Away   bool
+
+	// Direct is set while this station has a working direct link to theirs.
+	Direct bool
 }
 
 // Objective is what the mission asks for. Text is empty when it asks nothing.
@@ -121,7 +124,7 @@ func (s *Station) Status() Status {
 		status.Inventory, status.Progress = amounts(c.Items), amounts(c.Progress)
 	}
 	for _, m := range f.Members {
-		status.Fireteam.Members = append(status.Fireteam.Members, Player{m.Player, m.Name, m.Bubble, m.Away})
+		status.Fireteam.Members = append(status.Fireteam.Members, Player{m.Player, m.Name, m.Bubble, m.Away, s.link.contacts.isDirect(m.Player)})
 	}
 	if b := s.shown(); b != nil {
 		status.Bubble, status.Host, status.Reign = b.Bubble, b.announced.host, uint32(b.announced.reign)
@@ -129,7 +132,7 @@ func (s *Station) Status() Status {
 		status.Instance, status.Public, status.Event = uint64(b.Instance), b.setting.Public, b.briefing.status()
 		for _, seat := range b.roster.Seats {
 			if !seat.Watching {
-				status.Players = append(status.Players, Player{seat.Player, seat.Name, b.Bubble, seat.Station == 0})
+				status.Players = append(status.Players, Player{seat.Player, seat.Name, b.Bubble, seat.Station == 0, s.link.contacts.isDirect(seat.Player)})
 			}
 		}
 	}

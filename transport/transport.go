@@ -1,5 +1,6 @@
 // Package transport is the link between a station and a node: whole packets,
-// each either reliable and ordered, or a datagram that may be lost.
+// each either reliable and ordered, or a datagram that may be lost. It also
+// says what a game supplies to link stations directly, or to compress their packets.
 //
 // The implementations are in the packages below this one. This package imports
 // only the standard library, and nothing that a browser build must do without.

@@ -48,6 +48,7 @@ type Game struct {
 	Travel     Travel
 	Units      map[string]map[string]float64 // for the simulation to validate
 	SchemaFile string                        // "" for a game that runs on the stock schema
+	RelayOnly  bool                          // no station may link directly to another
 	// Files holds the manifest, every file that it leads to, and every script,
 	// byte for byte. It is not for players' eyes: they get Picture.Images.
 	Files    fs.FS

@@ -19,10 +19,11 @@ import (
 const unnamed = "game"
 
 func (l *loader) game(manifest *node) *Game {
-	l.allow(manifest, "the top of the file", "name", "schema", "bubbles", "activities", "units", "travel")
+	l.allow(manifest, "the top of the file", "name", "schema", "relay_only", "bubbles", "activities", "units", "travel")
 	game := &Game{
 		Name:       cmp.Or(l.Text(manifest.Get("name"), ""), unnamed),
 		SchemaFile: l.file(manifest.Get("schema")),
+		RelayOnly:  l.Bool(manifest.Get("relay_only"), false),
 		Bubbles:    map[string]*Bubble{},
 		Activities: map[string]*Activity{},
 		Units:      map[string]map[string]float64{},

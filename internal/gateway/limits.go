@@ -14,10 +14,14 @@ const (
 	RelaysPerSecond   = 1500
 	BytesPerSecond    = 1 << 20
 
+	// SignalsPerSecond is how many of its messages may be for other stations.
+	// More are dropped. A new host needs two for each peer.
+	SignalsPerSecond = 50
+
 	burst = 2 * time.Second
 )
 
-type limits struct{ messages, relays, bytes allowance }
+type limits struct{ messages, relays, signals, bytes allowance }
 
 func (l *limits) allow(now time.Time, packet transport.Packet, relayed bool) bool {
 	if !l.bytes.spend(now, len(packet.Data), BytesPerSecond) {

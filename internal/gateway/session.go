@@ -51,6 +51,9 @@ type session struct {
 
 	// fireteam is the code that the player's actor last named.
 	fireteam string
+
+	// direct is set once the station has said that it takes direct links.
+	direct bool
 }
 
 func (s *session) Start(*actor.Turn, [][]byte) error { return nil }
@@ -78,6 +81,8 @@ func (s *session) Receive(t *actor.Turn, from actor.ID, message any) {
 		s.setFireteam(t, from, m)
 	case *wire.Goodbye:
 		s.dismiss(t, m.Cause, m.Reason)
+	case wire.ToPeer:
+		s.fromPeer(t, m)
 	case wire.Message:
 		s.send(t, m)
 	}
@@ -135,14 +140,19 @@ func (s *session) setFireteam(t *actor.Turn, from actor.ID, m *wire.Fireteam) {
 func (s *session) fromStation(t *actor.Turn, packet transport.Packet) {
 	s.heard = t.Now
 	relay, relayed := wire.AsRelay(packet.Data)
-	if !s.limits.allow(t.Now, packet, relayed) {
+	packed, isPacked := wire.AsPacked(packet.Data)
+	if !s.limits.allow(t.Now, packet, relayed || isPacked) {
 		if packet.Reliable {
 			s.dismiss(t, wire.Busy, "the station is sending too fast")
 		}
 		return
 	}
 	if relayed {
-		s.relay(t, relay, packet.Reliable)
+		s.relay(t, relay.Peer, wire.Relay{Peer: s.who.Player, Data: relay.Data}.Packet(packet.Reliable))
+		return
+	}
+	if isPacked {
+		s.relay(t, packed.Peer, wire.Packed{Peer: s.who.Player, Data: packed.Data}.Packet(packet.Reliable))
 		return
 	}
 	message, err := wire.Decode(packet.Data)
@@ -171,6 +181,10 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 		t.Send(s.routes.fireteam, mail.Travel{Player: s.who.Player, Travel: *m})
 	case *wire.Fetch:
 		return s.fetch(t, m)
+	case *wire.Reach:
+		s.direct = m.Direct
+	case wire.ToPeer:
+		s.toPeer(t, m)
 	case wire.ToInstance:
 		t.Send(s.routes.instance(m.To()), mail.FromStation{Player: s.who.Player, Link: s.link, Message: m})
 	default:
@@ -214,12 +228,6 @@ func (s *session) fetch(t *actor.Turn, m *wire.Fetch) error {
 	rest := setting[m.Offset:]
 	s.send(t, &wire.Chunk{Fetch: *m, Total: uint32(len(setting)), Data: rest[:min(len(rest), wire.MaxChunk)]})
 	return nil
-}
-
-func (s *session) relay(t *actor.Turn, m wire.Relay, reliable bool) {
-	if peer, ok := s.routes.peer(m.Peer); ok {
-		t.Send(mail.Socket(peer), wire.Relay{Peer: s.who.Player, Data: m.Data}.Packet(reliable))
-	}
 }
 
 func (s *session) send(t *actor.Turn, m wire.Message) { t.Send(mail.Socket(t.Self), wire.Encode(m)) }

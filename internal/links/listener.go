@@ -1,6 +1,6 @@
 // Package links is the listening side of every transport: WebSocket on a TCP
-// port, and QUIC and WebTransport on the UDP port of the same number. It also
-// holds what transport/native shares with that side.
+// port, and QUIC, WebTransport and STUN on the UDP port of the same number. It
+// also holds what transport/native shares with that side.
 //
 // It knows nothing of what packets mean. Of this module it imports only
 // transport and framed.
@@ -126,6 +126,7 @@ func (l *Listener) Mount(mux *http.ServeMux) {
 func (l *Listener) serveOffer(w http.ResponseWriter, _ *http.Request) {
 	offer := framed.Offer{Version: framed.Version, Protocols: []string{framed.WebSocket}}
 	if l.udp != nil {
+		offer.STUNPort = l.tcp.Addr().(*net.TCPAddr).Port
 		if hashes, err := l.udp.certificates.hashes(time.Now()); err != nil {
 			l.options.Log.Error("no certificate: offering WebSocket alone", "error", err)
 		} else {

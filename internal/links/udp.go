@@ -69,6 +69,7 @@ func serveUDP(l *Listener, socket *net.UDPConn) (*udpServer, error) {
 
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
+	s.serveSTUN(ctx)
 	s.serving.Go(func() {
 		defer incoming.Close()
 		for {

@@ -29,6 +29,10 @@ var samples = []Message{
 	&Relay{Peer: 300, Data: append(AppendPeer(nil, PeerInputs, TagOf(1001, 2)), 0xaa, 0xbb)},
 	&Fetch{Content: "9f2c", Bubble: "keep", Offset: 32768},
 	&Chunk{Fetch: Fetch{Content: "9f2c", Bubble: "keep", Offset: 32768}, Total: 32770, Data: []byte{0xaa, 0xbb}},
+	&Packed{Peer: 300, Data: []byte{0xaa, 0xbb}},
+	&Greeting{Between: Between{Peer: 7, Station: 300}, Compressor: "lz4", Reply: true},
+	&Reach{Direct: true},
+	&Signal{Between: Between{Peer: 7, Station: 300}, Step: Pass, Meeting: 9, Data: []byte{0xaa, 0xbb}},
 	&Command{Number: 2, Verb: Play, Argument: "raid"},
 	&Done{Number: 2, Refusal: "full"},
 	&Fireteam{

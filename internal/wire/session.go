@@ -126,8 +126,10 @@ func (m Relay) Packet(reliable bool) transport.Packet {
 }
 
 // AsRelay returns the Relay in a packet, if it holds one.
-func AsRelay(data []byte) (Relay, bool) {
-	if len(data) == 0 || data[0] != relayNumber {
+func AsRelay(data []byte) (Relay, bool) { return asRelay(relayNumber, data) }
+
+func asRelay(number byte, data []byte) (Relay, bool) {
+	if len(data) == 0 || data[0] != number {
 		return Relay{}, false
 	}
 	peer, size := binary.Uvarint(data[1:])

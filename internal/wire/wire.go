@@ -67,6 +67,11 @@ var types = [...]messageType{
 	6: {&Fetch{}, true},
 	7: {&Chunk{}, true},
 
+	8:  {&Packed{}, false},
+	9:  {&Greeting{}, true},
+	10: {&Reach{}, true},
+	11: {&Signal{}, true},
+
 	16: {&Command{}, true},
 	17: {&Done{}, true},
 	18: {&Fireteam{}, true},

@@ -112,8 +112,9 @@ func TestPeerHeader(t *testing.T) {
 
 func TestAMessageMayGrowButNotShrink(t *testing.T) {
 	for _, m := range samples {
-		if _, runsToTheEnd := m.(*Relay); runsToTheEnd {
-			continue
+		switch m.(type) {
+		case *Relay, *Packed:
+			continue // they run to the end of the packet
 		}
 		data := Encode(m).Data
 		for n := range data {
@@ -125,7 +126,7 @@ func TestAMessageMayGrowButNotShrink(t *testing.T) {
 			t.Errorf("a %s with more fields decodes as %+v, %v", nameOf(m), got, err)
 		}
 	}
-	for _, number := range []byte{0, 8, 255} {
+	for _, number := range []byte{0, 15, 255} {
 		if _, err := Decode([]byte{number}); !errors.Is(err, ErrUnknown) {
 			t.Errorf("message %d gives %v", number, err)
 		}

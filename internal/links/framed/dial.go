@@ -43,6 +43,7 @@ type Offer struct {
 	Version   int      `json:"version"`
 	Protocols []string `json:"protocols"`
 	UDPPort   int      `json:"udp_port,omitempty"`
+	STUNPort  int      `json:"stun_port,omitempty"`
 
 	// CertificateHashes are SHA-256 hashes in hexadecimal. The node shows one
 	// of these certificates on its UDP port.
