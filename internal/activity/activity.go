@@ -41,6 +41,7 @@ type activity struct {
 	told    mail.Progress
 
 	pending []input
+	early   []input // flags: see receiveFlags
 	woken   time.Time
 }
 
@@ -108,15 +109,16 @@ func (a *activity) gone(receiver actor.ID) bool {
 func (a *activity) progress() mail.Progress {
 	r := a.run
 	progress := mail.Progress{Serial: a.mission.Serial, Unlocked: r.unlocked, Rally: r.rally, Rallies: r.rallies}
+	objective := &r.briefing.objective
 	if c := r.carried; c != nil {
-		progress.Unlocked, progress.Rally, progress.Rallies = c.Unlocked, c.Rally, c.Rallies
+		progress.Unlocked, progress.Rally, progress.Rallies, objective = c.Unlocked, c.Rally, c.Rallies, &c.Objective
 	}
 	// The outcome waits until every reward is in its player's inventory.
 	if a.outbox.empty() {
 		progress.Outcome, progress.Error = r.outcome, r.reason
 	}
 	if r.home != nil {
-		progress.Event = r.briefing.event(time.UnixMilli(a.begin.Started))
+		progress.Event = eventOf(objective, time.UnixMilli(a.begin.Started))
 	}
 	return progress
 }
@@ -192,7 +194,7 @@ func (a *activity) startAfresh(t *actor.Turn) {
 	begin := a.begin
 	begin.Seed, begin.Checkpoint = t.Rand.Uint64(), *a.run.restart
 	var err error
-	if begin.Carried, err = json.Marshal(a.run.carry(a.outbox.owed())); err == nil {
+	if begin.Carried, err = json.Marshal(a.run.carry(&a.outbox)); err == nil {
 		err = a.start(a.games, begin)
 	}
 	if err != nil {

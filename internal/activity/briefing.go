@@ -43,9 +43,8 @@ const (
 	waningProgress = wire.FullProgress * 3 / 4
 )
 
-// event describes the objective as a public event, for an activity that began at a time.
-func (b *briefing) event(began time.Time) mail.Event {
-	o := &b.objective
+// eventOf describes an objective as a public event, for an activity that began at a time.
+func eventOf(o *wire.Objective, began time.Time) mail.Event {
 	event := mail.Event{Running: o.Deadline != 0 || o.HasProgress}
 	if o.Progress >= waningProgress {
 		event.Waning = began

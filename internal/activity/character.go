@@ -18,9 +18,15 @@ func (r *run) knows(id schema.Player, c *mail.Character) bool {
 	return c == nil || p != nil && p.character.Serial >= c.Serial
 }
 
-func (r *run) setCharacter(id schema.Player, c *mail.Character) {
+// plays reports whether a character is the one that the run knows a player by.
+func (r *run) plays(id schema.Player, c *mail.Character) bool {
+	p := r.players[id]
+	return c != nil && p != nil && p.character.Number == c.Number
+}
+
+func (r *run) setCharacter(id schema.Player, c *mail.Character, saved bool) {
 	if !r.knows(id, c) {
-		r.player(id).character = c
+		r.player(id).character, r.effects.saved = c, r.effects.saved || saved
 	}
 }
 
@@ -81,7 +87,6 @@ func (r *run) resume(checkpoint mail.Checkpoint) {
 	if checkpoint.State == "" {
 		return
 	}
-	r.effects.saved = r.home == nil
 	r.vm.Pass(valueOf(checkpoint.State))
 	if bubble := r.edition.Bubbles[checkpoint.Bubble]; bubble != nil {
 		if index, ok := bubble.Find(checkpoint.Place); ok {

@@ -67,9 +67,11 @@ func luaRaise(vm *script.VM, ls *lua.LState) int {
 	return 0
 }
 
-// sendFlags sends a stage's flags, if the fireteam has an instance of its bubble.
+// sendFlags sends a stage's flags, once a member is in an instance that has
+// named its host. The fireteam may never enter one that it is only near, and one
+// that has not spoken may have turned it away, or may never exist.
 func (r *run) sendFlags(s *stage) {
-	if s.instance == 0 {
+	if s.reign == 0 || !slices.ContainsFunc(r.members, func(p *player) bool { return p.stage == s }) {
 		return
 	}
 	for _, e := range s.unraised {

@@ -27,6 +27,11 @@ const (
 places = "places.json"
 [bubbles.yard]
 places = "places.json"
+locked = true
+[bubbles.plaza]
+places = "places.json"
+public = true
+script = "plaza.lua"
 [activities.test]
 script = "mission.lua"
 start = "keep"
@@ -36,10 +41,10 @@ fireteam = 6
 )
 
 var (
-	epoch    = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	fireteam = mail.Fireteam("crew")
-	keep     = wire.Location{Bubble: "keep", Instance: 7}
-	names    = []string{1: "Ada", "Bo", "Cy", "Di", "Ed", "Flo"}
+	epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	keep  = wire.Location{Bubble: "keep", Instance: 7}
+	plaza = wire.Location{Bubble: "plaza", Instance: 8}
+	names = []string{1: "Ada", "Bo", "Cy", "Di", "Ed", "Flo"}
 )
 
 // tester is what *testing.T and *rapid.T share.
@@ -48,7 +53,7 @@ type tester interface {
 	Fatalf(format string, args ...any)
 }
 
-// harness plays an activity's runtime, its fireteam, its players and the instance of "keep".
+// harness plays an activity's runtime, its owner, its players and the instance that they are in.
 type harness struct {
 	t        tester
 	archives map[string][]byte
@@ -59,6 +64,8 @@ type harness struct {
 	random     *rand.Rand
 	now, alarm time.Time
 
+	owner    actor.ID
+	here     wire.Location
 	mission  mail.Mission
 	hosting  mail.Hosting
 	sequence uint32
@@ -77,6 +84,7 @@ type sent struct {
 func load(t tester, source string) *content.Game {
 	parts := strings.Split(source, "-- file: ")
 	files := fstest.MapFS{"orrery.toml": {Data: []byte(manifest)}, "places.json": {Data: []byte(places)}, "mission.lua": {Data: []byte(parts[0])}}
+	files["plaza.lua"] = files["mission.lua"]
 	for _, part := range parts[1:] {
 		name, text, _ := strings.Cut(part, "\n")
 		files[name] = &fstest.MapFile{Data: []byte(text)}
@@ -93,9 +101,19 @@ func load(t tester, source string) *content.Game {
 
 // begin starts a mission for Ada and Bo, with no host yet.
 func begin(t tester, source string) *harness {
+	return beginFor(t, source, mail.Fireteam("crew"), mail.Mission{Run: 1, Activity: "test", Instances: []wire.Location{keep}})
+}
+
+// beginBubble starts the script as the plaza's own instead.
+func beginBubble(t tester, source string) *harness {
+	return beginFor(t, source, mail.Instance(plaza.Instance), mail.Mission{Bubble: plaza.Bubble, Instances: []wire.Location{plaza}})
+}
+
+func beginFor(t tester, source string, owner actor.ID, mission mail.Mission) *harness {
 	h := &harness{t: t, archives: map[string][]byte{}, random: rand.New(rand.NewPCG(1, 2)), now: epoch, sensors: map[uint16]wire.Sensor{}}
 	h.install(load(t, source))
-	h.mission = mail.Mission{Run: 1, Content: h.games.Current().Hash, Activity: "test", Instances: []wire.Location{keep}}
+	h.owner, h.here, h.mission = owner, mission.Instances[0], mission
+	h.mission.Content = h.games.Current().Hash
 	h.restart()
 	h.roster(1, 2)
 	return h
@@ -144,7 +162,7 @@ func (h *harness) answer(e actor.Envelope) {
 	switch m := e.Message.(type) {
 	case mail.Progress:
 		if m.Serial == 0 {
-			h.send(fireteam, h.mission)
+			h.send(h.owner, h.mission)
 		}
 	case mail.Effects:
 		if !h.deaf {
@@ -184,30 +202,57 @@ func (h *harness) roster(players ...schema.Player) {
 	h.mission.Serial++
 	h.mission.Members = nil
 	for _, p := range players {
-		h.mission.Members = append(h.mission.Members, mail.Member{Player: p, Name: names[p], Bubble: keep.Bubble, Session: mail.Session(names[p]), Character: &mail.Character{Serial: 1}})
+		h.mission.Members = append(h.mission.Members, mail.Member{
+			Player: p, Name: names[p], Bubble: h.here.Bubble, Session: mail.Session(names[p]), Character: &mail.Character{Serial: 1},
+			Activity: h.mission.Activity, Mission: h.missionOf(p),
+		})
 	}
-	h.send(fireteam, h.mission)
+	h.send(h.owner, h.mission)
+}
+
+// missionOf has each player in a public bubble on a mission of their own.
+func (h *harness) missionOf(p schema.Player) string {
+	if h.mission.Bubble == "" {
+		return ""
+	}
+	return names[p] + "'s"
+}
+
+// raise delivers flags from a player's mission. Each line is as in "7 alarm {"level":2}".
+func (h *harness) raise(from schema.Player, lines string) {
+	var m mail.Effects
+	for line := range strings.Lines(lines) {
+		words := append(strings.Fields(line), "")
+		m.Effects = append(m.Effects, mail.Effect{Number: uint32(h.number(words[0])), Kind: mail.Raise, Name: words[1], Value: words[2]})
+	}
+	h.send(mail.Activity(h.missionOf(from)), m)
+}
+
+// answerFor delivers a player's answer to their effects, with their selected character's keys.
+func (h *harness) answerFor(p schema.Player, m mail.Applied, character uint8, keys int64) {
+	m.Character = &mail.Character{Number: character, Serial: m.Number + 1, Items: []wire.Item{{Name: "key", Count: keys}}}
+	h.send(mail.Player(p), m)
 }
 
 func (h *harness) end() {
 	h.mission.Serial++
 	h.mission.Over, h.mission.Members = true, nil
-	h.send(fireteam, h.mission)
+	h.send(h.owner, h.mission)
 }
 
 // elect begins a reign.
 func (h *harness) elect(host schema.Player) {
-	h.hosting = mail.Hosting{Instance: keep.Instance, Bubble: keep.Bubble, Reign: h.hosting.Reign + 1, Host: host}
+	h.hosting = mail.Hosting{Instance: h.here.Instance, Bubble: h.here.Bubble, Reign: h.hosting.Reign + 1, Host: host}
 	h.sequence = 0
 	h.keepAlive(h.hosting)
 }
 
-func (h *harness) keepAlive(m mail.Hosting) { h.send(mail.Instance(keep.Instance), m) }
+func (h *harness) keepAlive(m mail.Hosting) { h.send(mail.Instance(h.here.Instance), m) }
 
 // draft returns the host's next report. Each line is as in "switch@lever on=true used_by=1".
 func (h *harness) draft(lines ...string) *wire.Report {
 	h.sequence++
-	report := &wire.Report{Instance: keep.Instance, Reign: h.hosting.Reign, Sequence: h.sequence}
+	report := &wire.Report{Instance: h.here.Instance, Reign: h.hosting.Reign, Sequence: h.sequence}
 	for _, line := range lines {
 		words := strings.Fields(line)
 		s := h.find(words[0])
@@ -220,7 +265,7 @@ func (h *harness) draft(lines ...string) *wire.Report {
 	return report
 }
 
-func (h *harness) deliver(report *wire.Report) { h.send(mail.Instance(keep.Instance), report) }
+func (h *harness) deliver(report *wire.Report) { h.send(mail.Instance(h.here.Instance), report) }
 
 func (h *harness) find(name string) wire.Sensor {
 	for _, number := range slices.Sorted(maps.Keys(h.sensors)) {
@@ -246,7 +291,7 @@ func (h *harness) name(s wire.Sensor) string {
 	if s.Place == 0 {
 		return h.kind(s).Name
 	}
-	return fmt.Sprintf("%s@%s", h.kind(s).Name, h.edition().Bubbles[keep.Bubble].Level.Places[s.Place-1].Name)
+	return fmt.Sprintf("%s@%s", h.kind(s).Name, h.edition().Bubbles[h.here.Bubble].Level.Places[s.Place-1].Name)
 }
 
 // state replays the journal.

@@ -40,6 +40,9 @@ func (h *history) start(games *catalog.Catalog, begin beginRecord) error {
 			return err
 		}
 		r.now = r.carried.Age
+		for _, to := range r.carried.Accounts {
+			h.outbox.open(to)
+		}
 		h.outbox.add(r.carried.Owed)
 	}
 	return nil

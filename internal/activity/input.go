@@ -40,6 +40,7 @@ type input struct {
 	// peer is the other actor, for the last three kinds.
 	peer      actor.ID
 	character *mail.Character
+	saved     bool // the character has a checkpoint in this mission
 	refused   []uint32
 	flags     []mail.Effect
 }
@@ -87,6 +88,7 @@ func (in *input) stream(s *wire.Stream) {
 		wire.Uint(s, &in.character.Serial)
 		wire.Items(s, &in.character.Items)
 		wire.Items(s, &in.character.Progress)
+		s.Bool(&in.saved)
 	case appliedInput:
 		streamAddress(s, &in.peer)
 		wire.Uint(s, &in.sequence)
@@ -133,7 +135,7 @@ func (r *run) accept(in *input) {
 	case rosterInput:
 		r.setRoster(in.members, in.instances)
 	case characterInput:
-		r.setCharacter(mail.PlayerOf(in.peer.Key), in.character)
+		r.setCharacter(mail.PlayerOf(in.peer.Key), in.character, in.saved)
 	case appliedInput:
 		r.answerSpends(in)
 	case flagsInput:
@@ -151,6 +153,7 @@ func (r *run) acceptFromHost(in *input) {
 	if in.kind == hostInput {
 		stage.reign, stage.sequence, stage.owesAll = in.reign, 0, true
 		r.setHost(stage, in.host)
+		r.sendFlags(stage)
 		return
 	}
 	stage.sequence, stage.owesAck = in.sequence, true

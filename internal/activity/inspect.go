@@ -1,11 +1,14 @@
 package activity
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -50,6 +53,26 @@ func Replay(games *catalog.Catalog, journal [][]byte) (*State, error) {
 	state := h.run.state()
 	state.Log = log
 	return state, nil
+}
+
+// Effects visits the effects in one record of a journal. One that was still
+// owed at a restart is in the first record of the next journal too.
+func Effects(data []byte, visit func(to actor.ID, e mail.Effect)) error {
+	var begin beginRecord
+	var wake wakeRecord
+	var err error
+	switch {
+	case len(data) > 0 && data[0] == wakeTag:
+		err = decode(data, &wake)
+	case decode(data, &begin) == nil && len(begin.Carried) > 0:
+		var carried carry
+		err = json.Unmarshal(begin.Carried, &carried)
+		wake.Effects = carried.Owed
+	}
+	for _, e := range wake.Effects {
+		visit(e.To, e.Effect)
+	}
+	return err
 }
 
 // Declare runs only the top of a script, and returns the sensors that it

@@ -2,6 +2,7 @@ package activity_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"strconv"
@@ -93,11 +94,13 @@ func (h *harness) describe(s sent) string {
 		reason, _, _ := strings.Cut(m.Error, "\n")
 		return strings.TrimSpace(fmt.Sprintf("outcome: %s %s", m.Outcome, reason))
 	case mail.Effects:
-		text := "to " + names[mail.PlayerOf(s.To.Key)] + ":"
-		for _, g := range m.Effects {
-			text += fmt.Sprintf(" #%d %d %s", g.Number, g.Count, g.Name)
+		text := "to " + cmp.Or(names[mail.PlayerOf(s.To.Key)], s.To.Key) + ":"
+		for _, e := range m.Effects {
+			text += fmt.Sprintf(" #%d %s", e.Number, describeEffect(e))
 		}
 		return text
+	case mail.Applied:
+		return fmt.Sprintf("to %s: applied #%d", s.To.Key, m.Number)
 	case mail.Settled:
 		return "to " + names[mail.PlayerOf(s.To.Key)] + ": settled"
 	case *wire.Briefing:
@@ -114,6 +117,31 @@ func (h *harness) describe(s sent) string {
 		return text
 	}
 	return fmt.Sprintf("to %s: %#v", s.To, s.Message)
+}
+
+func describeEffect(e mail.Effect) string {
+	var text string
+	switch e.Kind {
+	case mail.Give:
+		text = fmt.Sprint(e.Count, " ", e.Name)
+	case mail.Take:
+		text = fmt.Sprint("take ", e.Count, " ", e.Name)
+	case mail.Advance:
+		text = fmt.Sprint("advance ", e.Name, " to ", e.Count)
+	case mail.Save:
+		text = fmt.Sprint("save ", e.Name, " ", e.Checkpoint)
+	case mail.Raise:
+		text = strings.TrimSpace(fmt.Sprint("raise ", e.Name, " ", e.Value))
+	}
+	if e.Every == mail.Forever {
+		text += fmt.Sprintf(" (%s once)", e.Key)
+	} else if e.Every != 0 {
+		text += fmt.Sprintf(" (%s every %v)", e.Key, e.Every.Duration())
+	}
+	if e.Character != 0 {
+		text += fmt.Sprintf(" (character %d)", e.Character)
+	}
+	return text
 }
 
 func describeBriefing(m *wire.Briefing) string {

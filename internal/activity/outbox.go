@@ -2,6 +2,7 @@ package activity
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/orrery/orrery/actor"
@@ -28,13 +29,21 @@ func (o *outbox) account(to actor.ID) *account {
 	return nil
 }
 
+// open returns a receiver's account, which it makes if need be.
+func (o *outbox) open(to actor.ID) *account {
+	a := o.account(to)
+	if a == nil {
+		a = &account{to: to}
+		// In order, since a replay also opens accounts that had been closed.
+		i, _ := slices.BinarySearchFunc(o.accounts, to.Key, func(a *account, key string) int { return strings.Compare(a.to.Key, key) })
+		o.accounts = slices.Insert(o.accounts, i, a)
+	}
+	return a
+}
+
 func (o *outbox) add(effects []effect) {
 	for _, e := range effects {
-		a := o.account(e.To)
-		if a == nil {
-			a = &account{to: e.To}
-			o.accounts = append(o.accounts, a)
-		}
+		a := o.open(e.To)
 		a.owed = append(a.owed, e.Effect)
 	}
 }
@@ -75,11 +84,14 @@ func (o *outbox) empty() bool {
 	return !slices.ContainsFunc(o.accounts, func(a *account) bool { return len(a.owed) > 0 })
 }
 
-func (o *outbox) owed() (effects []effect) {
+// contents includes the receivers who are owed nothing, since they keep their
+// receipts until they are told that the account is closed.
+func (o *outbox) contents() (receivers []actor.ID, effects []effect) {
 	for _, a := range o.accounts {
+		receivers = append(receivers, a.to)
 		for _, e := range a.owed {
 			effects = append(effects, effect{a.to, e})
 		}
 	}
-	return effects
+	return receivers, effects
 }

@@ -30,10 +30,13 @@ func (a *activity) Receive(t *actor.Turn, from actor.ID, message any) {
 	case *wire.Report:
 		a.receiveReport(m)
 	case mail.Effects:
-		a.queue(input{kind: flagsInput, peer: from, sequence: m.Effects[len(m.Effects)-1].Number, flags: m.Effects})
+		a.receiveFlags(input{kind: flagsInput, peer: from, sequence: m.Effects[len(m.Effects)-1].Number, flags: m.Effects})
 	case mail.Applied:
 		if a.outbox.owes(from, m.Number) {
-			a.queueCharacter(from, m.Character)
+			// Someone who has left may have selected another, which has not played here.
+			if a.run.plays(mail.PlayerOf(from.Key), m.Character) {
+				a.queueCharacter(from, m.Character)
+			}
 			a.queue(input{kind: appliedInput, peer: from, sequence: m.Number, refused: m.Refused})
 		}
 	}
@@ -84,6 +87,29 @@ func (a *activity) receiveMission(t *actor.Turn, m mail.Mission) {
 		}
 	}
 	a.queueMission()
+	a.early = slices.DeleteFunc(a.early, func(in input) bool {
+		if a.hasPlayerOn(in.peer) {
+			a.queue(in)
+			return true
+		}
+		return false
+	})
+}
+
+// receiveFlags holds back a mission's flags that outrun the word that its players
+// are in the bubble. If they come again first, the players have been and gone.
+func (a *activity) receiveFlags(in input) {
+	held := len(a.early)
+	a.early = slices.DeleteFunc(a.early, func(old input) bool { return old.peer == in.peer })
+	if a.run.home == nil || a.hasPlayerOn(in.peer) || len(a.early) < held || held == maxPending {
+		a.queue(in)
+	} else {
+		a.early = append(a.early, in)
+	}
+}
+
+func (a *activity) hasPlayerOn(mission actor.ID) bool {
+	return slices.ContainsFunc(a.mission.Members, func(m mail.Member) bool { return m.Mission == mission.Key })
 }
 
 // queueMission queues whatever the owner has said that the run does not know.
@@ -102,7 +128,8 @@ func (a *activity) queueMission() {
 
 func (a *activity) queueCharacter(player actor.ID, c *mail.Character) {
 	if !a.run.knows(mail.PlayerOf(player.Key), c) {
-		a.queue(input{kind: characterInput, peer: player, sequence: c.Serial, character: c})
+		_, saved := c.Checkpoints[a.run.mission]
+		a.queue(input{kind: characterInput, peer: player, sequence: c.Serial, character: c, saved: saved})
 	}
 }
 

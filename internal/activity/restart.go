@@ -6,6 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/internal/wire"
@@ -17,10 +18,28 @@ const keepFlagReceipt = 24 * time.Hour
 
 // luaRestart is restart(state). The journal of an endless script would grow
 // without end, and take ever longer to replay. This replaces it, once the
-// other tasks have had their turn in this wake, so that no event goes unhandled.
+// other tasks have had their turn in this wake and every spend has its answer,
+// so that no event goes unhandled and nobody pays for nothing.
 func luaRestart(vm *script.VM, ls *lua.LState) int {
-	state := checkValue(vm, ls, 1, "the state given to restart")
-	return vm.Await(ls, "restart", func() { runOf(vm).restart = &mail.Checkpoint{State: state} }, func() lua.LValue { return lua.LNil })
+	checkValue(vm, ls, 1, restartState)
+	state := ls.Get(1)
+	return vm.Await(ls, "restart", func() { runOf(vm).leaving = state }, func() lua.LValue { return lua.LNil })
+}
+
+const restartState = "the state given to restart"
+
+// readyRestart reads the state last of all, so that it holds what those tasks did to it.
+func (r *run) readyRestart() error {
+	if r.leaving == nil || len(r.effects.spends) > 0 {
+		return nil
+	}
+	state, err := textOf(r.leaving, restartState)
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.script, err)
+	}
+	r.restart = &mail.Checkpoint{State: state}
+	r.close()
+	return nil
 }
 
 // carry is what goes from one journal to the next: everything that anyone but
@@ -30,6 +49,8 @@ type carry struct {
 	Age       time.Duration
 	Stages    []carriedStage
 	Numbered  uint32
+	Saved     bool
+	Accounts  []actor.ID
 	Owed      []effect
 	Receipts  map[string]flagReceipt
 	Objective wire.Objective
@@ -53,12 +74,13 @@ type carriedStage struct {
 	Unraised []mail.Effect
 }
 
-func (r *run) carry(owed []effect) *carry {
+func (r *run) carry(outbox *outbox) *carry {
 	c := &carry{
-		Age: r.now, Numbered: r.effects.numbered, Owed: owed, Receipts: map[string]flagReceipt{},
+		Age: r.now, Numbered: r.effects.numbered, Saved: r.effects.saved, Receipts: map[string]flagReceipt{},
 		Objective: r.briefing.objective, Cues: r.briefing.cues, Cued: r.briefing.cued,
 		Respawning: r.respawning, Unlocked: r.unlocked, Rally: r.rally, Rallies: r.rallies,
 	}
+	c.Accounts, c.Owed = outbox.contents()
 	for sender, receipt := range r.flags.receipts {
 		if r.now-receipt.At < keepFlagReceipt {
 			c.Receipts[sender] = receipt
@@ -81,7 +103,8 @@ func (r *run) carry(owed []effect) *carry {
 
 // takeUp restores what was carried, over what the top of the file has just declared.
 func (r *run) takeUp(c *carry) error {
-	r.effects.numbered, r.flags.receipts = c.Numbered, c.Receipts
+	r.effects.numbered, r.effects.saved, r.flags.receipts = c.Numbered, c.Saved, c.Receipts
+	r.out.briefed = true // for anyone who has come since the last journal ended
 	r.briefing.objective, r.briefing.cues, r.briefing.cued = c.Objective, c.Cues, c.Cued
 	r.respawning, r.unlocked, r.rally, r.rallies = c.Respawning, c.Unlocked, c.Rally, c.Rallies
 	for _, carried := range c.Stages {

@@ -38,9 +38,11 @@ type run struct {
 	mission string
 	home    *content.Bubble
 
-	// What the script starts from, and what it has asked to start afresh from.
+	// What the script starts from, and what it has asked to start afresh from:
+	// leaving until it can, and then restart.
 	checkpoint mail.Checkpoint
 	carried    *carry
+	leaving    lua.LValue
 	restart    *mail.Checkpoint
 
 	vm        *script.VM // nil before the first wake, and after the last
@@ -142,11 +144,11 @@ func (r *run) wake(now time.Duration, inputs []input) (admitted []input) {
 		if !done && err == nil {
 			err = r.measureProgress()
 		}
+		if !done && err == nil {
+			err = r.readyRestart()
+		}
 		if done || err != nil {
-			r.restart = nil
 			r.finish(err)
-		} else if r.restart != nil {
-			r.close()
 		}
 	}
 	for _, s := range r.out.changed {
@@ -185,7 +187,7 @@ func (r *run) finish(err error) {
 
 func (r *run) distrust(reason string) {
 	r.outcome, r.reason, r.untrusted, r.woken = wire.Faulted, reason, true, true
-	r.briefing = briefing{}
+	r.briefing, r.restart = briefing{}, nil
 	r.close()
 }
 

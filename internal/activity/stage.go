@@ -28,7 +28,7 @@ type stage struct {
 	host     *player
 	sequence uint32 // the last report accepted in this reign
 
-	// unraised holds flags for the bubble's own activity, until there is an instance to send them to.
+	// unraised holds flags for the bubble's own activity, until a member is there.
 	unraised []mail.Effect
 
 	// The rest is what the host has yet to be sent. It is no part of the run.

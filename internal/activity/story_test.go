@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/datadriven"
 
 	"github.com/orrery/orrery/internal/activity"
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
@@ -16,7 +17,12 @@ import (
 // TestStories plays the files in testdata. Each step prints what the activity
 // sends, and when, up to the end of the next tenth of a second or of for=DURATION.
 //
-//	start [deaf]        begins the script below for Ada (1) and Bo (2); Ada hosts
+//	start [deaf] [bubble]
+//	                    begins the script below for Ada (1) and Bo (2); Ada hosts;
+//	                    bubble runs it as the plaza's own
+//	raise from=N        that player's mission raises the flags below
+//	answer player=N number=N [refused] [character=N] [keys=N]
+//	                    that player has applied their effects so far
 //	report [reign=N] [sequence=N] [instance=N]
 //	                    the host reports the sensors below
 //	roster players=(…)  the fireteam changes
@@ -28,7 +34,7 @@ import (
 //	pass [hear]         time passes; the players begin to answer grants
 //	over                the fireteam moves on
 //	records             prints how many records were journalled since it was last asked
-//	mistakes            runs each line below, up to any "-- file:", as a script; see mistakes
+//	mistakes [bubble]   runs each line below, up to any "-- file:", as a script; see mistakes
 //
 // A sensor is shown with its generation, and the fields that are not at their defaults.
 func TestStories(t *testing.T) {
@@ -36,9 +42,13 @@ func TestStories(t *testing.T) {
 		var h *harness
 		var counted int
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
+			begin := begin
+			if d.HasArg("bubble") {
+				begin = beginBubble
+			}
 			switch d.Cmd {
 			case "mistakes":
-				return mistakes(t, d.Input)
+				return mistakes(t, begin, d.Input)
 			case "records":
 				n := len(h.journal) - counted
 				counted += n
@@ -78,6 +88,22 @@ func step(t *testing.T, h *harness, d *datadriven.TestData) {
 			players = append(players, schema.Player(n))
 		}
 		h.roster(players...)
+	case "raise":
+		var from schema.Player
+		override(t, d, "from", &from)
+		h.raise(from, d.Input)
+	case "answer":
+		var player schema.Player
+		var applied mail.Applied
+		var character, keys uint32
+		override(t, d, "player", &player)
+		override(t, d, "number", &applied.Number)
+		override(t, d, "character", &character)
+		override(t, d, "keys", &keys)
+		if d.HasArg("refused") {
+			applied.Refused = []uint32{applied.Number}
+		}
+		h.answerFor(player, applied, uint8(character), int64(keys))
 	case "elect":
 		var host schema.Player
 		override(t, d, "host", &host)
@@ -113,13 +139,13 @@ func override[N ~uint32 | ~uint64](t *testing.T, d *datadriven.TestData, key str
 	*value = N(n)
 }
 
-const prelude = `local b = bubble("keep")
+const prelude = `local b = bubble(pcall(bubble) and "plaza" or "keep")
 local squad, door, switch, zone = b:squad("hall"), b:door("gate"), b:switch("lever"), b:zone("plate")
 `
 
 // mistakes runs each line as line 3 of a script that starts with the prelude:
 // inside main, or at the top of the file if it starts with "top:".
-func mistakes(t *testing.T, input string) string {
+func mistakes(t *testing.T, begin func(tester, string) *harness, input string) string {
 	lines, files, hasFiles := strings.Cut(input, "-- file: ")
 	var out strings.Builder
 	for line := range strings.Lines(lines) {

@@ -37,7 +37,6 @@ func (r *run) setRoster(members []member, instances []wire.Location) {
 		}
 		if instance != stage.instance {
 			stage.move(instance)
-			r.sendFlags(stage)
 		}
 	}
 
@@ -47,6 +46,7 @@ func (r *run) setRoster(members []member, instances []wire.Location) {
 		p := r.player(m.id)
 		p.member, p.stage = m, r.stage(r.edition.Bubbles[m.bubble])
 		r.members = append(r.members, p)
+		r.sendFlags(p.stage)
 	}
 	for _, p := range before {
 		if !slices.Contains(r.members, p) {

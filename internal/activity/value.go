@@ -2,6 +2,7 @@ package activity
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -21,26 +22,40 @@ const (
 
 // checkValue returns argument n as JSON, or "" for nil.
 func checkValue(vm *script.VM, ls *lua.LState, n int, what string) string {
-	if ls.Get(n) == lua.LNil {
-		return ""
-	}
 	vm.Charge(MaxValue / 4)
-	c := converter{ls: ls, what: what, room: MaxValue}
-	data, err := json.Marshal(c.plain(ls.Get(n), MaxValueDepth))
+	text, err := textOf(ls.Get(n), what)
+	if err != nil {
+		ls.RaiseError("%v", err)
+	}
+	return text
+}
+
+func textOf(value lua.LValue, what string) (string, error) {
+	if value == lua.LNil {
+		return "", nil
+	}
+	c := converter{what: what, room: MaxValue}
+	data, err := json.Marshal(c.plain(value, MaxValueDepth))
 	if err != nil || len(data) > MaxValue {
 		c.tooLarge()
 	}
-	return string(data)
+	return string(data), c.err
 }
 
 type converter struct {
-	ls   *lua.LState
+	err  error // the first
 	what string
 	room int // so that a huge table is refused before it is walked
 }
 
+func (c *converter) fail(format string, args ...any) {
+	if c.err == nil {
+		c.err = fmt.Errorf(format, args...)
+	}
+}
+
 func (c *converter) tooLarge() {
-	c.ls.RaiseError("%s is too large: it may take %d bytes as JSON, and nest %d deep", c.what, MaxValue, MaxValueDepth)
+	c.fail("%s is too large: it may take %d bytes as JSON, and nest %d deep", c.what, MaxValue, MaxValueDepth)
 }
 
 func (c *converter) spend(bytes int) {
@@ -59,28 +74,29 @@ func (c *converter) plain(value lua.LValue, depth int) any {
 			return float64(v)
 		}
 	case lua.LString:
-		if c.spend(len(v)); utf8.ValidString(string(v)) {
+		if c.spend(len(v)); c.err == nil && utf8.ValidString(string(v)) {
 			return string(v)
 		}
 	case *lua.LTable:
-		if depth == 0 {
-			c.tooLarge()
+		if depth > 0 {
+			return c.table(v, depth-1)
 		}
-		return c.table(v, depth-1)
+		c.tooLarge()
 	}
-	c.ls.RaiseError("%s may hold only booleans, finite numbers, UTF-8 strings and tables of them", c.what)
+	c.fail("%s may hold only booleans, finite numbers, UTF-8 strings and tables of them", c.what)
 	return nil
 }
 
 func (c *converter) table(table *lua.LTable, depth int) any {
 	list, named := []any{}, map[string]any{}
-	for key, value := table.Next(lua.LNil); key != lua.LNil; key, value = table.Next(key) {
+	for key, value := table.Next(lua.LNil); key != lua.LNil && c.err == nil; key, value = table.Next(key) {
 		if _, isName := key.(lua.LString); isName && len(list) == 0 {
-			named[c.plain(key, depth).(string)] = c.plain(value, depth)
+			name, _ := c.plain(key, depth).(string)
+			named[name] = c.plain(value, depth)
 		} else if key == lua.LNumber(len(list)+1) && len(named) == 0 {
 			list = append(list, c.plain(value, depth))
 		} else {
-			c.ls.RaiseError("each table in %s must be a list with no gaps, or have only strings for keys", c.what)
+			c.fail("each table in %s must be a list with no gaps, or have only strings for keys", c.what)
 		}
 	}
 	if len(named) > 0 {
@@ -89,7 +105,7 @@ func (c *converter) table(table *lua.LTable, depth int) any {
 	return list
 }
 
-// valueOf undoes checkValue.
+// valueOf undoes textOf.
 func valueOf(text string) lua.LValue {
 	var plain any
 	_ = json.Unmarshal([]byte(text), &plain) // "" is nil
