@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,6 +65,14 @@ func (p *program) call(e *ast.FuncCallExpr) value {
 		p.require(at, first.text)
 	case p.isProvided(e.Func, "bubble") && first.known() && p.pass != counting:
 		return p.bubble(at, first)
+	case p.isProvided(e.Func, "bubble") && len(args) == 0 && p.home != nil && p.pass != counting:
+		return p.bubble(at, value{source: quote(p.home.Name), text: p.home.Name})
+	case p.isProvided(e.Func, "checkpoint") && p.home != nil:
+		p.tryInRole(at, "checkpoint()")
+	case p.isProvided(e.Func, "raise") && p.home == nil && (len(args) == 1 && first.known() || nth(args, 1).known()):
+		p.tryInRole(at, `raise("flag", %s)`, cmp.Or(nth(args, 1).source, "nil"))
+	case p.isProvided(e.Func, "on") && first.known():
+		p.try(at, "on(%s, function() end)", first.source)
 	default:
 		p.evaluate(e.Func)
 	}
@@ -100,10 +109,32 @@ func (p *program) method(at script.Position, owner value, e *ast.FuncCallExpr) v
 		return p.declaration(at, owner, kind, e.Args)
 	}
 	args := p.evaluateAll(e.Args...)
-	if exists && owner.kind != nil && owner.kind.Command(e.Method) != nil {
+	switch {
+	case !exists:
+	case owner.kind == nil:
+		p.ownMethod(at, owner, e.Method, args)
+	case owner.kind.Command(e.Method) != nil:
 		p.command(at, owner, owner.kind.Command(e.Method), args)
 	}
 	return value{}
+}
+
+// ownMethod tries a method of the team or of a bubble. Each takes one argument
+// at most. If that is unknown, one that is always right stands in for it.
+func (p *program) ownMethod(at script.Position, owner value, name string, args []value) {
+	argument := nth(args, 0).source
+	if len(args) > 0 && argument == "" && name == "respawning" {
+		argument = "true"
+	}
+	p.tryInRole(at, "%s:%s(%s)", owner.source, name, argument)
+}
+
+// tryInRole is try for a call that only a mission may make, or only a bubble's
+// script. A file that both require may hold calls that this one never reaches.
+func (p *program) tryInRole(at script.Position, format string, args ...any) {
+	if p.pass == judging && (p.file == p.entry || p.onlyUnderMain(p.owner)) {
+		p.try(at, format, args...)
+	}
 }
 
 // command tries a command whose arguments are all known, and otherwise the places among them.

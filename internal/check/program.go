@@ -19,6 +19,7 @@ import (
 // assigned further down, or in another file.
 type program struct {
 	*checker
+	entry   string // the script itself
 	pass    pass
 	trees   map[string][]ast.Stmt
 	globals map[string]*variable
@@ -63,7 +64,7 @@ func newVariable(name string) *variable { return &variable{name: name, users: ma
 
 // read finds the mistakes that show in a script's text.
 func (c *checker) read(file string) {
-	p := &program{checker: c, trees: map[string][]ast.Stmt{}, globals: map[string]*variable{}, locals: map[declaration]*variable{}}
+	p := &program{checker: c, entry: file, trees: map[string][]ast.Stmt{}, globals: map[string]*variable{}, locals: map[declaration]*variable{}}
 	for p.pass = counting; p.pass <= judging; p.pass++ {
 		p.walked = map[string]bool{}
 		p.walkFile(file)
