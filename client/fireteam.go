@@ -18,7 +18,7 @@ type briefing struct {
 func (s *Station) setFireteam(now time.Time, m *wire.Fireteam) {
 	if m.Code != s.fireteam.Code || m.Run != s.fireteam.Run {
 		// Even in the same instance, a new mission is a new seat.
-		s.briefing, s.journey, s.here, s.near = briefing{}, journey{}, nil, nil
+		s.briefing, s.journey, s.here, s.near = briefing{}, journey{clear: s.commands.resuming && s.fireteam.Code == ""}, nil, nil
 	}
 	// The node lets a new link reach an instance only once it has named it.
 	if s.commands.resuming {
@@ -40,7 +40,7 @@ func (s *Station) takeSeats(now time.Time) {
 	s.precache(now)
 	here, near := s.bubble(f.Here.Instance), s.bubble(f.Near.Instance)
 	if here == nil || here != s.here {
-		s.journey.begin(now, s.here)
+		s.journey.begin(now, s.here, f.Here.Bubble)
 	}
 	s.here, s.near = here, near
 	for _, seat := range []struct {

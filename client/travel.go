@@ -36,6 +36,11 @@ const (
 	// calmAfter is how long a player must have been out of a fight to be moved.
 	calmAfter = 3 * time.Second
 
+	// Friends' stations change over a little apart. So a player who is moved waits
+	// for theirs to be drawn too, and one with friends keeps the old seat a while.
+	awaitFriends     = time.Second
+	lingerForFriends = 500 * time.Millisecond
+
 	repeatTravel = 500 * time.Millisecond
 	never        = time.Duration(math.MaxInt64)
 )
@@ -46,12 +51,16 @@ type journey struct {
 	arriving bool
 	from     string
 
+	// ready is when they could first be drawn in the new seat, and arrived when they were.
+	ready, arrived time.Time
+
 	located      time.Time
 	at, velocity vector
 	troubled     time.Time
 
 	// clear is set once the player has been outside every exit, so that one who
-	// arrives in an exit is not sent straight back.
+	// arrives in an exit is not sent straight back. One who is moved, or who comes
+	// back to a held seat, has not arrived: they walked to where they stand.
 	clear bool
 
 	// heading is what the node is to be told. It was last so at wanted.
@@ -70,8 +79,8 @@ func vectorOf(v fixed.Vec3) vector { return vector{v.X.Float(), v.Y.Float(), v.Z
 func (v vector) dot(w vector) float64 { return v[0]*w[0] + v[1]*w[1] + v[2]*w[2] }
 
 // begin starts afresh, when the player's seat changes from one bubble to another.
-func (j *journey) begin(now time.Time, from *bubble) {
-	next := journey{arriving: true, from: j.from, troubled: now}
+func (j *journey) begin(now time.Time, from *bubble, to string) {
+	next := journey{arriving: true, from: j.from, troubled: now, clear: j.clear && (from == nil || from.Bubble == to)}
 	if from != nil && !j.arriving {
 		next.from = from.Bubble
 	}
@@ -93,16 +102,45 @@ func (s *Station) arrive(now time.Time) {
 	if !j.arriving || b == nil || b.latest == nil || b.seat(s.player).Watching {
 		return
 	}
+	j.clear = j.clear || b.clearOfExits()
 	if was := s.shown(); was != b && was.picture.avatar != 0 {
 		b.draw(now)
 		if _, drawn := b.picture.world.Find(b.picture.avatar); !drawn {
 			return
 		}
+		if j.ready.IsZero() {
+			j.ready = now
+		}
+		if was.Bubble == b.Bubble && now.Sub(j.ready) < awaitFriends && s.hasMemberOnlyIn(was, b) {
+			return
+		}
 	}
-	j.arriving = false
+	j.arriving, j.arrived = false, now
 	if j.from != "" {
 		s.emit(Arrived{Bubble: b.Bubble, Moved: j.from == b.Bubble})
 	}
+}
+
+// hasMemberOnlyIn reports whether a member who is being moved has yet to be drawn in the new instance.
+func (s *Station) hasMemberOnlyIn(was, b *bubble) bool {
+	return slices.ContainsFunc(s.fireteam.Members, func(m wire.Member) bool {
+		_, before := was.picture.world.Avatar(m.Player)
+		_, after := b.picture.world.Avatar(m.Player)
+		return before && !after
+	})
+}
+
+// clearOfExits reports whether the host has the player outside every exit. The
+// controls already steer an avatar that is yet to be shown, perhaps straight back.
+func (b *bubble) clearOfExits() bool {
+	locator, locates := b.simulation.(Locator)
+	avatar, present := b.latest.Avatar(b.station.player)
+	if !locates || !present {
+		return false
+	}
+	at, _ := locator.Locate(avatar.Record, b.latest)
+	l := b.setting.level
+	return !slices.ContainsFunc(l.Exits, func(e level.Exit) bool { return l.Places[e.Place].Contains(at) })
 }
 
 // locate returns where the player is, if the game can say.
@@ -192,7 +230,7 @@ func (s *Station) chooseExit(now time.Time, at fixed.Vec3) {
 		}
 		distance, soon := j.reckon(place)
 		j.leaving = j.leaving || soon <= setting.GiveUp.Duration()
-		if distance <= besideExit || distance <= friendsInSight && s.hasMemberIn(exit.To) {
+		if distance <= besideExit || distance <= friendsInSight && s.hasFriendIn(exit.To) {
 			soon = min(soon, time.Duration(distance/friendsInSight*float64(setting.GiveUp.Duration())))
 		}
 		if soon < soonest {
@@ -206,7 +244,7 @@ func (s *Station) chooseExit(now time.Time, at fixed.Vec3) {
 
 	heading := wire.Travel{Exit: uint16(best + 1)}
 	switch {
-	case j.heading.Approach == wire.Crossing && s.mayTake(b, int(j.heading.Exit)-1):
+	case j.heading.Approach == wire.Crossing:
 		j.leaving = true // there is no turning back
 		return
 	case soonest <= setting.GiveUp.Duration():
@@ -219,19 +257,25 @@ func (s *Station) chooseExit(now time.Time, at fixed.Vec3) {
 	}
 }
 
-func (s *Station) hasMemberIn(bubble string) bool {
-	return slices.ContainsFunc(s.fireteam.Members, func(m wire.Member) bool { return m.Bubble == bubble })
+func (s *Station) hasFriendIn(bubble string) bool {
+	return slices.ContainsFunc(s.fireteam.Members, func(m wire.Member) bool { return m.Player != s.player && m.Bubble == bubble })
 }
 
 // tellHeading sends the heading until the fireteam agrees with it.
 func (s *Station) tellHeading(now time.Time) {
 	j, f := &s.journey, &s.fireteam
+	if j.heading.Exit != 0 && !s.mayTake(s.here, int(j.heading.Exit)-1) {
+		j.heading = wire.Travel{} // it has been locked since
+	}
 	j.heading.From = s.here.Instance
 	toward := ""
 	if j.heading.Exit != 0 {
 		toward = s.here.setting.level.Exits[j.heading.Exit-1].To
 	}
 	if !f.Lingering && f.Near.Bubble == toward && j.heading.Approach != wire.Crossing && j.heading.Exit == j.sent.Exit {
+		return
+	}
+	if f.Lingering && s.hasFriendIn(j.from) && now.Sub(j.arrived) < lingerForFriends && j.heading.Approach != wire.Crossing {
 		return
 	}
 	if j.heading != j.sent || now.Sub(j.sentAt) >= repeatTravel {
