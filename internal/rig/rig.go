@@ -32,6 +32,9 @@ type Options struct {
 	Content *content.Game
 	Seed    uint64
 
+	// CommitDelay is how long the disk takes, as in virtual.Options.
+	CommitDelay time.Duration
+
 	// Observe and Drop see the messages between actors, as in virtual.Options.
 	Observe func(from, to actor.ID, message any)
 	Drop    func(from, to actor.ID, message any) bool
@@ -109,7 +112,8 @@ func (r *Rig) Restart() {
 	}
 	r.Node = virtual.NewNode(r.Clock, r.Disk, virtual.Options{
 		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.observe, Drop: r.options.Drop,
-		Ports: map[string]virtual.Port{mail.SocketKind: r.toSocket, mail.LogKind: func(_, _ actor.ID, _ any) {}},
+		CommitDelay: r.options.CommitDelay,
+		Ports:       map[string]virtual.Port{mail.SocketKind: r.toSocket, mail.LogKind: func(_, _ actor.ID, _ any) {}},
 	})
 }
 
