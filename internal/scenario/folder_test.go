@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"github.com/cockroachdb/datadriven"
+
 	"github.com/orrery/orrery/internal/content"
 )
 
@@ -29,6 +31,30 @@ func (f *folder) add(table, keys, name, text string) {
 func (f *folder) addScript(name, source string, fireteam int) {
 	keys := fmt.Sprintf("script = \"%s.lua\"\nstart = %q\nfireteam = %d", name, f.start, fireteam)
 	f.add("activities."+name, keys, name+".lua", source)
+}
+
+// addBubble is addMap with a directive's arguments: a letter names a place, and
+// any exit that it is, as in e=east:market. The rest are keys of orrery.toml.
+func (f *folder) addBubble(name, picture string, args []datadriven.CmdArg) {
+	legend, keys := map[string]string{}, ""
+	for _, arg := range args {
+		value := cmp.Or(strings.Join(arg.Vals, ""), "true")
+		if len(arg.Key) > 1 {
+			keys += fmt.Sprintf("\n%s = %s", arg.Key, value)
+			continue
+		}
+		place, to, exit := strings.Cut(value, ":")
+		if legend[arg.Key] = place; exit {
+			keys += fmt.Sprintf("\nexits.%s = %q", place, to)
+		}
+	}
+	f.addMap(name, picture, legend)
+	f.tables["bubbles."+name] += keys
+}
+
+func (f *folder) addBubbleScript(name, source string) {
+	table, file := "bubbles."+name, "bubble-"+name+".lua"
+	f.add(table, fmt.Sprintf("%s\nscript = %q", f.tables[table], file), file, source)
 }
 
 // addMap turns a picture into a Tiled map. # is a wall, s the spawn, and any

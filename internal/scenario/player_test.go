@@ -2,6 +2,7 @@ package scenario_test
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/orrery/orrery/client"
@@ -10,6 +11,7 @@ import (
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/level"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/transport"
@@ -30,6 +32,15 @@ type player struct {
 	using   int         // ticks for which the button stays down
 	firing  int         // and the trigger
 	target  fixed.Vec2
+	pace    fixed.Num    // of full speed
+	level   *level.Level // that the heading is in
+	from    fixed.Vec2   // where the walk began
+	setOut  time.Time
+
+	machine client.Machine
+	travel  wire.Travel // the last sent
+	fetched []string
+	mark    fixed.Vec2
 }
 
 // player returns the player with a number, or the one last elected as "host".
@@ -43,20 +54,40 @@ func (s *scene) player(name string) *player {
 	return s.players[s.number(name)-1]
 }
 
+// several returns the players of a list such as "1,4-6".
+func (s *scene) several(names string) (players []*player) {
+	for name := range strings.SplitSeq(names, ",") {
+		first, last, isRange := strings.Cut(name, "-")
+		if !isRange {
+			players = append(players, s.player(name))
+			continue
+		}
+		for n := s.number(first); n <= s.number(last); n++ {
+			players = append(players, s.player(strconv.Itoa(n)))
+		}
+	}
+	return players
+}
+
 // addPlayer gives each player a slower link than the last, so that player 1 is the first host.
 func (s *scene) addPlayer() {
-	delay := time.Duration(15+5*len(s.players)) * time.Millisecond
-	p := &player{Player: s.AddPlayer(virtual.Conditions{Delay: delay, Jitter: 3 * time.Millisecond})}
+	delay := time.Duration(15+5*(len(s.players)%16)) * time.Millisecond
+	p := &player{Player: s.AddPlayer(virtual.Conditions{Delay: delay, Jitter: 3 * time.Millisecond}), pace: fixed.One}
 	p.Name = "P" + strconv.Itoa(int(p.ID))
 	p.Configure = func(config *client.Config) { p.bot, config.Bot = config.Bot, p }
 	p.Sending = func(packet transport.Packet) {
-		if !packet.Reliable {
+		if _, relayed := wire.AsRelay(packet.Data); relayed {
 			return
 		}
 		message, err := wire.Decode(packet.Data)
 		s.check(err)
-		if _, ok := message.(*wire.Hello); ok {
+		switch m := message.(type) {
+		case *wire.Hello:
 			p.dials++
+		case *wire.Travel:
+			p.travel = *m
+		case *wire.Fetch:
+			p.fetched = append(p.fetched, m.Bubble)
 		}
 		s.spring(outward, message)
 	}
@@ -67,6 +98,9 @@ func (p *player) Play(view *client.View, input []byte) {
 	if p.auto {
 		p.bot.Play(view, input)
 		return
+	}
+	if view.Level != p.level {
+		p.heading = nil
 	}
 	var in skirmish.Controls
 	if o, ok := view.World.Avatar(view.Player); ok {
@@ -81,7 +115,7 @@ func (p *player) controls(me fixed.Vec2) (in skirmish.Controls) {
 			p.heading = nil
 		} else {
 			move := way.Angle().Vec()
-			in.MoveX, in.MoveY = move.X, move.Y
+			in.MoveX, in.MoveY = move.X.Mul(p.pace), move.Y.Mul(p.pace)
 		}
 	}
 	in.Aim = p.target.Sub(me).Angle()

@@ -14,6 +14,7 @@ import (
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/activity"
 	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
@@ -24,7 +25,10 @@ import (
 func (s *scene) ask(query string) string {
 	s.t.Helper()
 	if who, rest, _ := strings.Cut(query, " "); who[0] <= '9' {
-		return s.askPlayer(s.player(who), rest)
+		return s.askSeveral(s.several(who), rest)
+	}
+	if bubble, ok := strings.CutPrefix(query, "seats in "); ok {
+		return s.survey.seats(bubble)
 	}
 	switch query {
 	case "log":
@@ -35,6 +39,10 @@ func (s *scene) ask(query string) string {
 		return fmt.Sprint(s.elected.Reign)
 	case "stale reports":
 		return map[bool]string{false: "none", true: "some"}[s.stale > 0]
+	case "instances":
+		return strconv.Itoa(len(s.Disk.IDs(mail.InstanceKind)))
+	case "actors":
+		return s.actors()
 	case "pinned":
 		return list(s.pinned())
 	}
@@ -44,6 +52,24 @@ func (s *scene) ask(query string) string {
 		return s.format(sensor.Kind.Auth, sensor.Auth, field)
 	}
 	return s.format(sensor.Kind.Sense, sensor.Sense, field)
+}
+
+// askSeveral gives the answer that players share, or else each answer and how many gave it.
+func (s *scene) askSeveral(players []*player, query string) string {
+	if query == "together" {
+		return s.together(players)
+	}
+	counts := map[string]int{}
+	for _, p := range players {
+		counts[s.askPlayer(p, query)]++
+	}
+	answers := slices.Sorted(maps.Keys(counts))
+	for i, answer := range answers {
+		if len(answers) > 1 {
+			answers[i] = fmt.Sprintf("%d × %s", counts[answer], answer)
+		}
+	}
+	return strings.Join(answers, "; ")
 }
 
 func (s *scene) askPlayer(p *player, query string) string {
@@ -75,20 +101,35 @@ func (s *scene) askPlayer(p *player, query string) string {
 	case "outcome":
 		return cmp.Or(string(status.Fireteam.Outcome), "none")
 	case "inventory":
-		var items []string
-		for _, item := range slices.Sorted(maps.Keys(status.Inventory)) {
-			items = append(items, fmt.Sprint(status.Inventory[item], " ", item))
-		}
-		return list(items)
+		return amounts(status.Inventory)
+	case "progress":
+		return amounts(status.Progress)
+	case "checkpoints":
+		return list(status.Checkpoints)
+	case "characters":
+		return status.Character + " of " + list(status.Characters)
+	case "leader":
+		return fmt.Sprint(status.Fireteam.Leader)
 	case "events":
 		var events []string
 		for _, event := range p.Station.Events() {
+			if invited, ok := event.(client.Invited); ok && invited.Code == s.players[invited.From-1].Station.Status().Fireteam.Code {
+				invited.Code = "theirs"
+				event = invited
+			}
 			events = append(events, strings.TrimPrefix(fmt.Sprintf("%T%+[1]v", event), "client."))
 		}
 		return list(events)
 	}
-	s.fatalf("there is no question %q", query)
-	return ""
+	return s.askTraveller(p, query)
+}
+
+func amounts(counts map[string]int64) string {
+	var items []string
+	for _, item := range slices.Sorted(maps.Keys(counts)) {
+		items = append(items, fmt.Sprint(counts[item], " ", item))
+	}
+	return list(items)
 }
 
 // sees counts the objects on a player's screen, or gives a field of each.
@@ -105,14 +146,16 @@ func (s *scene) sees(p *player, what string) string {
 	return list(values)
 }
 
-// objects returns what a player sees of a sensor, or of "avatars".
+// objects returns what a player sees of a sensor, or of "avatars" or "units".
 func (s *scene) objects(p *player, name string) (objects []replica.Object) {
 	view := s.view(p)
 	if view == nil {
 		return nil
 	}
 	wanted := func(o replica.Object) bool { return o.Owner != 0 }
-	if name != "avatars" {
+	if name == "units" {
+		wanted = func(o replica.Object) bool { return o.Class.Index == skirmish.ClassUnit }
+	} else if name != "avatars" {
 		id := sensor.NewID(view.Team, s.sensor(name).Number)
 		wanted = func(o replica.Object) bool {
 			owner := cmp.Or(o.Class.Field("sensor"), o.Class.Field("squad"))

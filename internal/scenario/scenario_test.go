@@ -38,6 +38,9 @@ func TestScenarios(t *testing.T) {
 			if t.Failed() {
 				t.Fatalf("with seed %d", seed)
 			}
+			if seed+1 >= s.seeds {
+				break
+			}
 		}
 		for alternative, ok := range reached {
 			if !ok {
@@ -52,6 +55,8 @@ type scene struct {
 	*rig.Rig
 	t       *testing.T
 	seed    uint64
+	seeds   uint64 // how many playings there are
+	commit  time.Duration
 	folder  folder
 	players []*player
 
@@ -69,21 +74,26 @@ type scene struct {
 	elected mail.Hosting // its last election
 	stale   int          // reports that came from an earlier reign
 	replay  replay
+
+	survey survey
+	always []string // conditions that must hold at every moment
 }
 
 func newScene(t *testing.T, seed uint64) *scene {
-	return &scene{t: t, seed: seed, reached: map[string]bool{}}
+	return &scene{t: t, seed: seed, seeds: seeds, survey: newSurvey(), reached: map[string]bool{}}
 }
 
 func (s *scene) directive(_ *testing.T, d *datadriven.TestData) string {
 	s.where = d.Pos
 	switch d.Cmd {
 	case "map":
-		legend := map[string]string{}
-		for _, arg := range d.CmdArgs[1:] {
-			legend[arg.Key] = arg.Vals[0]
-		}
-		s.folder.addMap(d.CmdArgs[0].Key, d.Input, legend)
+		s.folder.addBubble(d.CmdArgs[0].Key, d.Input, d.CmdArgs[1:])
+	case "bubble":
+		s.folder.addBubbleScript(d.CmdArgs[0].Key, d.Input)
+	case "seeds":
+		s.seeds = min(seeds, uint64(s.number(d.CmdArgs[0].Key)))
+	case "commits":
+		s.commit = s.duration(d.CmdArgs[1].Key)
 	case "script":
 		fireteam := content.MaxFireteam
 		d.MaybeScanArgs(s.t, "fireteam", &fireteam)
@@ -124,7 +134,7 @@ func (s *scene) load() *content.Game {
 func (s *scene) open(game *content.Game) {
 	var err error
 	s.Rig, err = rig.New(rig.Options{
-		Game: skirmish.Game, Content: game, Seed: s.seed, Observe: s.observe,
+		Game: skirmish.Game, Content: game, Seed: s.seed, CommitDelay: s.commit, Observe: s.observe,
 		Drop: func(from, to actor.ID, message any) bool { return s.drop != nil && s.drop(from, to, message) },
 	})
 	s.check(err)
@@ -133,7 +143,7 @@ func (s *scene) open(game *content.Game) {
 func (s *scene) observe(from, to actor.ID, message any) {
 	switch m := message.(type) {
 	case mail.Mission:
-		if !m.Over {
+		if !m.Over && mail.IsMission(to) {
 			s.mission = to
 		}
 	case mail.Hosting:
@@ -143,6 +153,7 @@ func (s *scene) observe(from, to actor.ID, message any) {
 			s.stale++
 		}
 	}
+	s.check(s.survey.observe(s.Games.Current().Game, from, to, message))
 	if s.watch != nil {
 		s.watch(from, to, message)
 	}
@@ -152,13 +163,21 @@ func (s *scene) observe(from, to actor.ID, message any) {
 // run lets time pass until done, and reports whether that came within the limit.
 // All time passes here, so every scenario checks that there are never two hosts.
 func (s *scene) run(limit time.Duration, done func() bool) bool {
-	poll := max(10*time.Millisecond, limit/2000)
+	poll := 10 * time.Millisecond
+	if len(s.always) == 0 {
+		poll = max(poll, limit/2000)
+	}
 	for ; !done(); limit -= poll {
 		if limit <= 0 {
 			return false
 		}
 		s.Clock.Run(min(poll, limit))
 		s.check(s.Err())
+		for _, condition := range s.always {
+			if why := s.unmet(condition); why != "" {
+				s.fatalf("at %v, %s", s.Clock.Elapsed(), why)
+			}
+		}
 	}
 	return true
 }

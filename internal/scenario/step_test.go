@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/transport"
@@ -34,6 +35,16 @@ func (s *scene) step(words []string) {
 		s.when(strings.Fields(moment), strings.Fields(action))
 	case "until":
 		s.until(rest)
+	case "always":
+		s.always = append(s.always, strings.Join(rest, " "))
+	case "relax":
+		s.always = nil
+	case "repeat":
+		for range s.number(strings.TrimSuffix(rest[0], ":")) {
+			for step := range strings.SplitSeq(strings.Join(rest[1:], " "), "; ") {
+				s.step(strings.Fields(step))
+			}
+		}
 	case "either":
 		s.either(strings.Split(strings.Join(rest, " "), " or "))
 	case "print":
@@ -41,8 +52,8 @@ func (s *scene) step(words []string) {
 			fmt.Fprintln(&s.out, strings.TrimSpace(query+": "+s.ask(query)))
 		}
 	default:
-		for name := range strings.SplitSeq(verb, ",") {
-			s.playerStep(s.player(name), rest[0], rest[1:])
+		for _, p := range s.several(verb) {
+			s.playerStep(p, rest[0], rest[1:])
 		}
 	}
 }
@@ -65,17 +76,26 @@ func (s *scene) start(activity string, players int) {
 func (s *scene) playerStep(p *player, verb string, rest []string) {
 	s.t.Helper()
 	switch verb {
-	case "forms", "joins", "plays", "leaves":
+	case "forms", "joins", "plays", "leaves", "replays", "invites", "kicks", "selects":
 		s.command(p, verb, rest)
 	case "walks", "heads":
-		level := s.view(p).Level
-		place, ok := level.Find(rest[1])
-		if !ok {
-			s.fatalf("the map has no such place")
-		}
-		heading := level.Places[place].Stand.XY()
-		p.heading = &heading
+		heading := s.place(p, rest[1]).Stand.XY()
+		p.heading, p.level = &heading, s.view(p).Level
+		p.setOut, p.from = s.Clock.Now(), s.position(p)
 		s.await("the walk to end", func() bool { return verb == "heads" || p.heading == nil })
+	case "crosses":
+		s.await("an avatar", func() bool { return s.playing(p) })
+		for _, exit := range s.view(p).Level.Exits {
+			if exit.To == rest[1] {
+				s.playerStep(p, "heads", []string{"to", s.view(p).Level.Places[exit.Place].Name})
+			}
+		}
+	case "paces":
+		p.pace = fixed.Int(s.number(rest[0])) / fullSpeed
+	case "stops":
+		p.heading = nil
+	case "marks":
+		p.mark = s.position(p)
 	case "uses":
 		p.using = press
 	case "shoots":
@@ -97,6 +117,14 @@ func (s *scene) command(p *player, verb string, rest []string) {
 		p.Station.Form()
 	case "plays":
 		p.Station.Play(rest[0])
+	case "replays":
+		p.Station.Replay(rest[0])
+	case "invites":
+		p.Station.Invite(s.player(rest[0]).ID)
+	case "kicks":
+		p.Station.Kick(s.player(rest[0]).ID)
+	case "selects":
+		p.Station.Select(rest[0])
 	case "leaves":
 		p.Station.Leave()
 	case "joins":
@@ -127,6 +155,16 @@ func (s *scene) machineStep(p *player, verb string, rest []string) {
 		p.Hide(false, 0)
 	case "hangs":
 		p.Hide(false, time.Hour)
+	case "lags":
+		p.Conditions.Delay = s.duration(rest[0])
+	case "loses":
+		p.Conditions.Loss = float64(s.number(strings.TrimSuffix(rest[0], "%"))) / 100
+	case "renders":
+		p.machine.FrameTime = s.duration(rest[1])
+		p.Station.SetMachine(p.machine)
+	case "uploads":
+		p.machine.Uplink = s.number(rest[0])
+		p.Station.SetMachine(p.machine)
 	case "partitioned":
 		p.Partition(s.duration(rest[0]))
 	case "stalls":
@@ -146,7 +184,7 @@ func (s *scene) machineStep(p *player, verb string, rest []string) {
 
 // delay holds up one kind of message inside the server, for a while from now.
 func (s *scene) delay(what string, d time.Duration) {
-	if !slices.Contains([]string{"reports", "maps", "goodbyes"}, what) {
+	if !slices.Contains([]string{"reports", "maps", "goodbyes", "crossings"}, what) {
 		s.fatalf("%q cannot be delayed", what)
 	}
 	until, node := s.Clock.Now().Add(d), s.Node
@@ -155,6 +193,8 @@ func (s *scene) delay(what string, d time.Duration) {
 		switch m := message.(type) {
 		case mail.FromStation:
 			inner = m.Message
+		case mail.Travel:
+			held = what == "crossings" && m.Approach == wire.Crossing
 		case transport.Packet:
 			inner, _ = wire.Decode(m.Data)
 		}
@@ -223,7 +263,7 @@ func (s *scene) number(word string) int {
 // duration reads "2s", or "0s..1s", which the seeds sweep in even strides.
 func (s *scene) duration(word string) time.Duration {
 	if low, high, swept := strings.Cut(word, ".."); swept {
-		return s.duration(low) + (s.duration(high)-s.duration(low))*time.Duration(s.seed%seeds)/(seeds-1)
+		return s.duration(low) + (s.duration(high)-s.duration(low))*time.Duration(s.seed%s.seeds)/time.Duration(max(s.seeds-1, 1))
 	}
 	d, err := time.ParseDuration(word)
 	s.check(err)
