@@ -25,6 +25,13 @@ var imageTypes = map[string]string{
 type bubble struct {
 	Picture *tiled.Picture `json:"picture"`
 	Places  []place        `json:"places"` // the level's, so place N is at index N-1
+	Exits   []exit         `json:"exits"`
+}
+
+type exit struct {
+	Place  int    `json:"place"` // an index in Places
+	To     string `json:"to"`
+	Locked bool   `json:"locked"` // until a mission unlocks the bubble that it leads to
 }
 
 // place is in metres.
@@ -66,9 +73,12 @@ func (o Options) serveBubble(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the game has no bubble of that name with a map to draw", http.StatusNotFound)
 		return
 	}
-	out := bubble{Picture: b.Picture, Places: make([]place, len(b.Level.Places))}
+	out := bubble{Picture: b.Picture, Places: make([]place, len(b.Level.Places)), Exits: []exit{}}
 	for i := range out.Places {
 		out.Places[i] = placeOf(&b.Level.Places[i])
+	}
+	for _, e := range b.Level.Exits {
+		out.Exits = append(out.Exits, exit{e.Place, e.To, game.Bubbles[e.To].Locked})
 	}
 	// Not cached for ever: a newer node may describe the same map differently.
 	serveJSON(w, out)

@@ -5,7 +5,7 @@
 //	GET  /play/FILE                     its modules and styles, and the station
 //	GET  /play/game                     the game's name and activities
 //	POST /play/cable                    cuts off a fireteam's host, in the demo alone
-//	GET  /content/HASH/bubbles/NAME     a bubble's picture and places
+//	GET  /content/HASH/bubbles/NAME     a bubble's picture, places and exits
 //	GET  /content/HASH/images/PATH      an image that a picture uses
 //
 // Of this module it imports content, level, tiled and web.

@@ -55,6 +55,11 @@ export class Camera {
     this.top = Math.round((this.#centre.y + jolt()) * this.scale - this.height / 2);
   }
 
+  /** @param {Point} at In metres. */
+  sees(at) {
+    return Math.abs(at.x - this.#centre.x) * this.scale < this.width / 2 && Math.abs(at.y - this.#centre.y) * this.scale < this.height / 2;
+  }
+
   /** @type {(at: Point) => Point} From metres to CSS pixels. */
   toScreen(at) {
     return { x: (at.x * this.scale - this.left) / this.ratio, y: (at.y * this.scale - this.top) / this.ratio };

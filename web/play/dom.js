@@ -32,11 +32,18 @@ export function announce(id, text) {
   reveal(id, text);
 }
 
-/** @type {(id: string, children: HTMLElement[]) => void} Replaces a list's items, if they differ. */
+/** @type {(id: string, children: HTMLElement[]) => void} Replaces a list's items, where they differ, so the rest keep the focus. */
 export function list(id, children) {
-  const old = element(id).children;
-  if (old.length !== children.length || children.some((child, i) => !child.isEqualNode(old[i]))) element(id).replaceChildren(...children);
+  const old = [...element(id).children];
+  for (const extra of old.slice(children.length)) extra.remove();
+  children.forEach((child, i) => {
+    if (!old[i]) element(id).append(child);
+    else if (!child.isEqualNode(old[i])) old[i].replaceWith(child);
+  });
 }
+
+/** @type {(id: string) => HTMLInputElement | HTMLSelectElement} */
+export const field = (id) => /** @type {HTMLInputElement} */ (element(id));
 
 /** @param {string} text */
 const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -17,8 +17,9 @@ const SHADOW = "#02040a70";
  * @param {import("./frame.js").Avatar} avatar
  * @param {string} colour
  * @param {number} flash From 1, when it has just been hurt, to 0.
+ * @param {boolean} stranger They have a dark hood, and no light about them.
  */
-export function drawAvatar(ctx, avatar, colour, flash) {
+export function drawAvatar(ctx, avatar, colour, flash, stranger) {
   ctx.save();
   ctx.translate(avatar.x, avatar.y);
   if (avatar.dead) {
@@ -29,7 +30,7 @@ export function drawAvatar(ctx, avatar, colour, flash) {
     return;
   }
   if (avatar.away) ctx.globalAlpha = 0.35;
-  glow(ctx, 0, 0, 1.6, colour, 0.3);
+  if (!stranger) glow(ctx, 0, 0, 1.6, colour, 0.3);
   disc(ctx, 0.05, 0.1, 0.42, SHADOW);
   if (avatar.health < 100) ring(ctx, 0, 0, 0.56, 0.05, colour + "b0", -TURN / 4, (TURN * avatar.health) / 100);
   ctx.rotate(avatar.aim);
@@ -40,8 +41,8 @@ export function drawAvatar(ctx, avatar, colour, flash) {
   slab(ctx, -0.23, -0.43, 0.44, 0.86, 0.2, INK);
   slab(ctx, -0.19, -0.39, 0.36, 0.78, 0.17, colour);
   disc(ctx, 0.03, 0, 0.27, INK);
-  disc(ctx, 0.03, 0, 0.235, "#eef2fb");
-  ring(ctx, 0.03, 0, 0.15, 0.11, "#1b2a4a", -0.9, 1.8);
+  disc(ctx, 0.03, 0, 0.235, stranger ? "#3d4866" : "#eef2fb");
+  ring(ctx, 0.03, 0, 0.15, 0.11, stranger ? "#dfe6f7" : "#1b2a4a", -0.9, 1.8);
   whiten(ctx, 0.42, flash);
   ctx.restore();
 }
@@ -55,7 +56,7 @@ export function drawAvatar(ctx, avatar, colour, flash) {
 export function drawUnit(ctx, unit, flash, time) {
   const radius = unit.size * 1.15;
   const boss = unit.size >= BOSS_SIZE;
-  const spin = time * (boss ? 0.6 : 2) + unit.id;
+  const spin = time * (boss ? 0.6 : 2) + unit.serial;
   ctx.save();
   ctx.translate(unit.x, unit.y);
   glow(ctx, 0, 0, radius * 3.4, HOSTILE, unit.charging ? 0.9 : 0.3);

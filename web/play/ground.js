@@ -5,6 +5,14 @@ import { newCanvas } from "./shapes.js";
 const SQUARE_CELLS = 8;
 /** About three screens. The squares unseen for longest are painted again when needed. */
 const MAX_SQUARES = 72;
+/** How many cells past its map's edge a picture is still drawn. */
+const MARGIN = 8;
+
+/** @type {(screen: number, screenSize: number, map: number, mapSize: number) => Generator<number>} Along one axis, those on both. */
+function* squaresOf(screen, screenSize, map, mapSize) {
+  const [from, to] = [Math.max(screen, map - MARGIN), Math.min(screen + screenSize, map + mapSize + MARGIN)];
+  for (let square = Math.floor(from / SQUARE_CELLS); from < to && square * SQUARE_CELLS < to; square++) yield square;
+}
 
 export class Ground {
   /** @type {Map<string, HTMLCanvasElement>} Least recently drawn first. */
@@ -20,16 +28,19 @@ export class Ground {
   /**
    * @param {CanvasRenderingContext2D} ctx In device pixels.
    * @param {import("./camera.js").Camera} camera
+   * @param {import("./frame.js").Point} origin Where the map's own origin is, in metres.
    */
-  draw(ctx, camera) {
-    if (this.#painter?.scale !== camera.scale) {
-      this.#painter = new Painter(this.scenery, camera.scale);
+  draw(ctx, camera, origin) {
+    const { scale } = camera;
+    if (this.#painter?.scale !== scale) {
+      this.#painter = new Painter(this.scenery, scale);
       this.#squares.clear();
     }
-    const side = SQUARE_CELLS * camera.scale;
-    for (let row = Math.floor(camera.top / side); row * side < camera.top + camera.height; row++) {
-      for (let column = Math.floor(camera.left / side); column * side < camera.left + camera.width; column++) {
-        ctx.drawImage(this.#square(this.#painter, column, row), column * side - camera.left, row * side - camera.top);
+    const [left, top] = [camera.left - Math.round(origin.x * scale), camera.top - Math.round(origin.y * scale)];
+    const { x, y, width, height } = this.scenery.picture;
+    for (const row of squaresOf(top / scale, camera.height / scale, y, height)) {
+      for (const column of squaresOf(left / scale, camera.width / scale, x, width)) {
+        ctx.drawImage(this.#square(this.#painter, column, row), column * SQUARE_CELLS * scale - left, row * SQUARE_CELLS * scale - top);
       }
     }
   }

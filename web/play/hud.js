@@ -1,11 +1,12 @@
 // The panels round the edge of the game.
 import { announce, element, list, make, reveal, titled, write } from "./dom.js";
-import { playerColour } from "./shapes.js";
+import { showPeople } from "./people.js";
 
 /** @typedef {import("./station.js").Status} Status */
 
 const MAX_TOASTS = 4;
 const TOAST_MS = 4000;
+const ARRIVAL_MS = 3500;
 /** Lines waiting their turn. Past this, the oldest is skipped. */
 const MAX_LINES = 4;
 
@@ -14,23 +15,31 @@ const PROTOCOLS = { webtransport: "WebTransport", websocket: "WebSocket" };
 
 /** @param {Status} status */
 export function showStatus(status) {
-  const { text, seconds, progress } = status.objective;
-  reveal("objective", text);
-  write("objective-text", text);
-  write("countdown", seconds === null ? "" : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
-  reveal("progress", progress !== null);
-  fill("progress", progress ?? 0);
-
+  showObjective("objective", status.objective);
+  showObjective("event", status.event);
   write("link", status.link === "online" ? `${PROTOCOLS[status.protocol] ?? status.protocol} · ${status.roundTrip} ms` : "offline");
-  list("members", status.members.map((member, seat) => {
-    const row = make("li", member.away ? "away" : "", make("bdi", "name", member.name));
-    row.style.setProperty("--player", playerColour(seat));
-    if (member.player === status.player) row.append(make("span", "note", "you"));
-    if (member.away) row.append(make("span", "tag", "away"));
-    else if (member.player === status.host) row.append(make("span", "tag host", "host"));
-    return row;
-  }));
+  showPeople(status);
   list("inventory", itemRows(status.inventory));
+}
+
+/** @type {(id: string, objective: import("./station.js").Objective) => void} */
+function showObjective(id, { text, seconds, progress }) {
+  reveal(id, text);
+  write(`${id}-text`, text);
+  write(`${id}-countdown`, seconds === null ? "" : `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+  reveal(`${id}-progress`, progress !== null);
+  fill(`${id}-progress`, progress ?? 0);
+}
+
+let arrivedIn = "";
+
+/** @param {string} bubble The one being drawn. When it changes, it is named for a moment. */
+export function showArrival(bubble) {
+  if (bubble === arrivedIn) return;
+  arrivedIn = bubble;
+  const name = make("span", "", titled(bubble));
+  element("arrival").replaceChildren(name);
+  setTimeout(() => name.remove(), ARRIVAL_MS);
 }
 
 /** @param {import("./station.js").Item[]} items */

@@ -2,18 +2,26 @@
 import { Controls } from "./controls.js";
 import { element, reveal } from "./dom.js";
 import { Guest } from "./guest.js";
-import { showVitals } from "./hud.js";
+import { showArrival, showVitals } from "./hud.js";
 import { fetchGame } from "./node.js";
-import { currentScreen, fillTitle, halt, pressPrimary } from "./screens.js";
+import { currentScreen, halt, pressPrimary } from "./screens.js";
 import { Stage } from "./stage.js";
+import { fillTitle } from "./title.js";
 import { Visit } from "./visit.js";
 
-/** @type {(id: string, action: () => void) => void} */
+/** A longer wait between frames is a pause, such as a hidden tab, and says nothing of the machine. */
+const MAX_FRAME_MS = 250;
+/** About how many frames the frame time is averaged over. */
+const STEADY_FRAMES = 60;
+
+/** @type {(id: string, action: (button: HTMLButtonElement) => void) => void} For a button, or all those in an element. */
 function onClick(id, action) {
   element(id).addEventListener("click", (event) => {
-    action();
+    const button = /** @type {HTMLElement} */ (event.target).closest("button");
+    if (!button) return;
+    action(button);
     // After a click with the mouse, the space bar is the game's again.
-    if (event.detail > 0) element(id).blur();
+    if (event.detail > 0) button.blur();
   });
 }
 
@@ -27,9 +35,23 @@ async function open() {
   const visit = new Visit(game, guest, new Stage(canvas), invite);
   element("start").addEventListener("submit", (event) => {
     event.preventDefault();
-    visit.start();
+    visit.start("play");
   });
-  onClick("again", () => visit.playAgain());
+  for (const id of ["activities", "next"]) element(id).addEventListener("change", () => visit.show());
+  element("character").addEventListener("change", () => visit.chooseCharacter());
+  element("new-character").addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault(); // It would press Play.
+    element("create").click();
+  });
+  onClick("create", () => visit.createCharacter());
+  onClick("restart", () => visit.start("replay"));
+  onClick("again", () => visit.playNext("play"));
+  onClick("end-restart", () => visit.playNext("replay"));
+  onClick("members", (button) => visit.kick(Number(button.value)));
+  onClick("strangers", (button) => visit.inviteStranger(Number(button.value)));
+  onClick("accept", () => visit.answer(true));
+  onClick("decline", () => visit.answer(false));
   onClick("leave", () => visit.leave());
   onClick("quit", () => visit.leave());
   onClick("invite", () => visit.copyInvite());
@@ -41,13 +63,17 @@ async function open() {
 /** @type {(visit: Visit, controls: Controls) => void} */
 function animate(visit, controls) {
   const { station, stage } = visit;
+  let [last, frameTime] = [-Infinity, 0];
   requestAnimationFrame(function draw(time) {
     requestAnimationFrame(draw);
+    if (time - last < MAX_FRAME_MS) frameTime += (time - last - frameTime) / STEADY_FRAMES;
+    last = time;
     controls.playing = currentScreen() === "hud";
     if (controls.confirmed()) pressPrimary();
     const frame = currentScreen() === "title" ? null : station.frame;
     // Asked for first, so that the worker makes the next frame while this one is drawn.
-    if (visit.connected) station.step(controls.read(stage.camera.toScreen(frame?.me ?? { x: 0, y: 0 }), time));
+    if (visit.connected) station.step(controls.read(stage.camera.toScreen(frame?.me ?? { x: 0, y: 0 }), time), frameTime);
+    showArrival(frame?.here.bubble ?? "");
     stage.draw(frame, time / 1000, controls.onGamepad ? "A" : "E");
     showVitals(frame?.me);
   });

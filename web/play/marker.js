@@ -1,5 +1,5 @@
 // Shows where the objective is: a marker over it, or an arrow at the screen's edge.
-import { distance } from "./frame.js";
+import { distance, plus } from "./frame.js";
 import { GOLD, INK, label } from "./shapes.js";
 
 /**
@@ -7,20 +7,29 @@ import { GOLD, INK, label } from "./shapes.js";
  * @typedef {import("./picture.js").Place} Place
  */
 
+/** @type {(place: Place, by: Point) => Place} */
+export function moved(place, by) {
+  /** @param {number[]} pairs Of x and y. */
+  const shift = (pairs) => pairs.map((value, i) => value + (i % 2 ? by.y : by.x));
+  return { ...plus(place, by), bounds: shift(place.bounds), outline: place.outline?.map(shift) };
+}
+
 /**
  * Finds the objective's target. `lift` is how far above it, in metres, the marker belongs.
  * @param {import("./frame.js").Frame} frame
- * @param {Place[]} places
+ * @param {Place[]} places Those of the bubble that the player is in.
  * @returns {{ at: Point, lift: number, area?: Place, occupied?: boolean } | undefined}
  */
-export function findTarget({ goal, me, unit, flag, zone }, places) {
+export function findTarget({ goal, me, here: { origin, unit, flag, zone } }, places) {
   const [nearest] = unit.filter((u) => goal.sensor && u.squad === goal.sensor).sort((a, b) => (me ? distance(a, me) - distance(b, me) : 0));
   if (nearest) return { at: nearest, lift: nearest.size * 2 + 0.5 };
 
   const carried = flag.find((f) => f.sensor === goal.sensor);
   if (carried && !carried.carrier && !carried.captured) return { at: carried, lift: 0.9 };
-  const place = places[(carried?.goal ?? goal.place) - 1];
-  if (!place) return undefined;
+  const found = places[(carried?.goal ?? goal.place) - 1];
+  if (!found) return undefined;
+  const place = moved(found, origin);
+  if (goal.exit) return { at: place, lift: 0.4 };
   const held = zone.find((z) => z.sensor === goal.sensor);
   return { at: place, lift: 0.9, area: carried || held ? place : undefined, occupied: Boolean(held?.occupied) };
 }

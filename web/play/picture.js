@@ -12,7 +12,8 @@ import { newCanvas } from "./shapes.js";
  * @typedef {Rect & { solid: boolean, opacity: number, offsetX: number, offsetY: number, gids?: number[], sprites?: Sprite[], image?: string }} Layer
  * @typedef {Rect & { tileWidth: number, tileHeight: number, background?: string, layers: Layer[] | null, tilesets: Tileset[] | null }} Picture
  * @typedef {{ x: number, y: number, bounds: number[], outline?: number[][] }} Place
- * @typedef {{ picture: Picture, places: Place[] }} Bubble
+ * @typedef {{ place: number, to: string, locked: boolean }} Exit
+ * @typedef {{ picture: Picture, places: Place[], exits: Exit[] }} Bubble
  * @typedef {Bubble & { images: Map<string | undefined, HTMLImageElement> }} Scenery
  */
 

@@ -5,7 +5,10 @@ import { along, flown } from "./frame.js";
 import { GOLD, HOSTILE, TEAL } from "./shapes.js";
 import { Sparks } from "./sparks.js";
 
-/** @typedef {import("./frame.js").Frame} Frame */
+/**
+ * @typedef {import("./frame.js").Frame} Frame
+ * @typedef {import("./frame.js").Scene} Scene
+ */
 
 const FLASH_SECONDS = 0.14;
 const DOOR_SECONDS = 0.45;
@@ -14,7 +17,7 @@ const MAX_GAP_TICKS = 30;
 
 /**
  * Visits every object of either list, with its twin in the other if there is one.
- * @template {{ id: number }} T
+ * @template {{ id: string }} T
  * @param {T[]} before
  * @param {T[]} after
  * @param {{ born?: (now: T) => void, kept?: (was: T, now: T) => void, gone?: (was: T) => void }} on
@@ -37,21 +40,21 @@ export class Reactions {
 
   /** @type {Frame | null} */
   #last = null;
-  /** @type {Map<number, number>} By object, from 1 down to 0. */
+  /** @type {Map<string, number>} By object, from 1 down to 0. */
   #flashes = new Map();
-  /** @type {Map<number, number>} By door, from 0 for shut to 1. */
+  /** @type {Map<string, number>} By door, from 0 for shut to 1. */
   #slides = new Map();
 
   /**
    * @param {import("./camera.js").Camera} camera
-   * @param {(player: number) => string} colourOf
+   * @param {import("./company.js").Company} company
    */
-  constructor(camera, colourOf) {
+  constructor(camera, company) {
     this.camera = camera;
-    this.colourOf = colourOf;
+    this.company = company;
   }
 
-  /** @param {{ id: number }} object */
+  /** @param {{ id: string }} object */
   flash(object) {
     return this.#flashes.get(object.id) ?? 0;
   }
@@ -71,31 +74,48 @@ export class Reactions {
       if (flash > 0) this.#flashes.set(id, flash - seconds / FLASH_SECONDS);
       else this.#flashes.delete(id);
     }
-    this.#slides = new Map(frame.door.map((door) => {
+    this.#slides = new Map(frame.scenes.flatMap((scene) => scene.door).map((door) => {
       const slide = this.slide(door) + ((door.open ? 1 : -1) * seconds) / DOOR_SECONDS;
       return [door.id, Math.max(0, Math.min(1, slide))];
     }));
 
     const last = this.#last;
     this.#last = frame;
-    if (!last || last === frame || Math.abs(frame.tick - last.tick) > MAX_GAP_TICKS) return;
-    compare(last.avatar, frame.avatar, {
-      born: (now) => this.sparks.wave(now, this.colourOf(now.player), 1.4),
-      kept: (was, now) => this.#avatarChanged(was, now, now === frame.me),
-    });
-    compare(last.unit, frame.unit, {
+    if (!last || last === frame) return;
+    // Another instance of the same bubble has other objects under the same ids.
+    const moved = frame.stay !== last.stay && frame.here.bubble === last.here.bubble;
+    for (const scene of moved ? [] : frame.scenes) {
+      const before = last.scenes.find(({ bubble }) => bubble === scene.bubble);
+      if (before && Math.abs(scene.tick - before.tick) <= MAX_GAP_TICKS) this.#sceneChanged(before, scene, frame);
+    }
+    this.#greet(last, frame);
+    this.#greet(frame, last);
+  }
+
+  /** @type {(without: Frame, within: Frame) => void} Marks those who come or go, rather than cross. */
+  #greet(without, within) {
+    for (const avatar of within.avatars) {
+      if (without.avatars.some(({ player }) => player === avatar.player)) continue;
+      this.sparks.wave(avatar, this.company.colourOf(avatar.player), 1.4);
+    }
+  }
+
+  /** @type {(last: Scene, scene: Scene, frame: Frame) => void} */
+  #sceneChanged(last, scene, frame) {
+    compare(last.avatar, scene.avatar, { kept: (was, now) => this.#avatarChanged(was, now, now === frame.me) });
+    compare(last.unit, scene.unit, {
       born: (now) => this.sparks.wave(now, HOSTILE, now.size * 3),
       kept: (was, now) => now.health < was.health && this.#flashes.set(now.id, 1),
       gone: (was) => this.#explode(was),
     });
-    compare(last.bolt, frame.bolt, { gone: (was) => this.sparks.burst(along(was, was.direction, flown(was, last.tick)), HOSTILE, 4, 0.5) });
-    compare(last.switch, frame.switch, { kept: (was, now) => now.on > was.on && this.sparks.wave(now, GOLD, 2) });
-    compare(last.flag, frame.flag, { kept: (was, now) => now.captured > was.captured && this.sparks.burst(now, GOLD, 40, 4) });
+    compare(last.bolt, scene.bolt, { gone: (was) => this.sparks.burst(along(was, was.direction, flown(was, last.tick)), HOSTILE, 4, 0.5) });
+    compare(last.switch, scene.switch, { kept: (was, now) => now.on > was.on && this.sparks.wave(now, GOLD, 2) });
+    compare(last.flag, scene.flag, { kept: (was, now) => now.captured > was.captured && this.sparks.burst(now, GOLD, 40, 4) });
   }
 
   /** @type {(was: import("./frame.js").Avatar, now: import("./frame.js").Avatar, mine: boolean) => void} */
   #avatarChanged(was, now, mine) {
-    const colour = this.colourOf(now.player);
+    const colour = this.company.colourOf(now.player);
     if (now.shots > was.shots) {
       const end = along(now, now.aim, Math.max(now.shot_length, MUZZLE));
       this.sparks.tracer(along(now, now.aim, MUZZLE), end, colour);
@@ -118,6 +138,6 @@ export class Reactions {
     this.sparks.wave(unit, GOLD, unit.size * (boss ? 7 : 3));
     this.sparks.burst(unit, HOSTILE, boss ? 60 : 12, unit.size * 5);
     this.sparks.burst(unit, GOLD, boss ? 60 : 10, unit.size * 4);
-    this.camera.shake(boss ? 0.5 : 0.05);
+    if (this.camera.sees(unit)) this.camera.shake(boss ? 0.5 : 0.05);
   }
 }

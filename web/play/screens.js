@@ -1,5 +1,5 @@
-// The screens that cover the game: the title, the end, and the one for when it cannot go on.
-import { announce, element, list, make, reveal, sentence, titled, write } from "./dom.js";
+// Switches between the screens, and fills in two: the end, and the one for when the game cannot go on.
+import { announce, element, field, list, reveal, sentence, titled, write } from "./dom.js";
 import { itemRows } from "./hud.js";
 
 /** @typedef {"title" | "hud" | "end" | "halt"} Screen */
@@ -19,6 +19,7 @@ export function switchTo(screen) {
   reveal(screen, true);
   current = screen;
   refuse("");
+  list("next", []);
   // A focused button would take the space bar, which fires.
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
 }
@@ -29,58 +30,31 @@ export function pressPrimary() {
   if (PRIMARY[current]) element(PRIMARY[current]).click();
 }
 
-/**
- * @param {import("./node.js").Game} game
- * @param {string} name The player's.
- */
-export function fillTitle(game, name) {
-  document.title = titled(game.name || "Orrery");
-  write("game-name", document.title);
-  nameField().value = name || `Guest ${10 + Math.floor(Math.random() * 90)}`;
-  element("activities").append(...game.activities.map((activity, i) => {
-    const choice = Object.assign(document.createElement("input"), { type: "radio", name: "activity", value: activity.name, checked: i === 0 });
-    const size = activity.fireteam === 1 ? "solo" : `1 to ${activity.fireteam} players`;
-    return make("label", "activity", choice, make("span", "name", titled(activity.name)), make("span", "note", size));
-  }));
-}
-
-/**
- * @param {{ invited: boolean, waiting: string, named: boolean }} state
- *   `waiting` is what the button says while it cannot be pressed. A guest who is `named` keeps that name.
- */
-export function showTitle({ invited, waiting, named }) {
-  reveal("invited", invited);
-  reveal("activities", !invited);
-  nameField().readOnly = named;
-  write("play", waiting || (invited ? "Join" : "Play"));
-  element("play").toggleAttribute("disabled", Boolean(waiting));
-}
-
-const nameField = () => /** @type {HTMLInputElement} */ (element("name"));
-
-/** What the player has chosen on the title screen. */
-export function choices() {
-  const activity = new FormData(/** @type {HTMLFormElement} */ (element("start"))).get("activity");
-  return { name: nameField().value.trim(), activity: String(activity ?? "") };
-}
-
 /** @param {string} reason Why what the player asked for did not happen. */
 export function refuse(reason) {
   write("refusal", sentence(reason));
   write("end-refusal", sentence(reason));
 }
 
-/** @param {import("./station.js").Status} status */
-export function showEnd(status) {
+/** @type {(status: import("./station.js").Status, game: import("./node.js").Game) => void} */
+export function showEnd(status, game) {
   element("end").dataset.outcome = status.outcome;
   write("end-activity", titled(status.activity));
   write("outcome", OUTCOMES[status.outcome]);
   announce("end-error", status.error);
+  list("haul", itemRows(status.inventory));
+
+  const names = new Set([status.activity, ...game.activities.map(({ name }) => name)]);
+  list("next", [...names].map((name) => new Option(titled(name), name)));
+  const next = field("next").value;
   const leader = status.members.find((member) => member.player === status.leader);
   const leading = status.leader === status.player;
-  write("again", leading ? "Play again" : `Waiting for ${leader?.name ?? "the leader"}`);
-  element("again").toggleAttribute("disabled", !leading || !status.settled);
-  list("haul", itemRows(status.inventory));
+  const saved = status.checkpoints.includes(next);
+  const verb = saved ? "Continue" : next === status.activity ? "Play again" : "Play";
+  write("again", leading ? verb : `Waiting for ${leader?.name ?? "the leader"}`);
+  reveal("next-field", leading && names.size > 1);
+  reveal("end-restart", leading && saved);
+  for (const id of ["again", "end-restart"]) element(id).toggleAttribute("disabled", !leading || !status.settled);
 }
 
 /** @type {(title: string, reason: string, button: string) => void} The button reloads the page. */

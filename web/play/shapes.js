@@ -13,13 +13,14 @@ export const BRASS = "#c9a059";
 export const GOLD = "#ffd37d";
 export const TEAL = "#63d6e0";
 export const HOSTILE = "#ff5d5d";
+export const DIM = "#9aa7c4";
 export const WHITE = "#ffffff";
 
 /** Nothing here is red, which is for enemies. */
 const PLAYER_COLOURS = ["#63d6e0", "#a5e06b", "#c79bff", "#ffb3d1", "#7fa8ff", "#f4f0d8"];
 
 /** @param {number} seat A player's position in the fireteam, or -1 for a stranger. */
-export const playerColour = (seat) => PLAYER_COLOURS[seat] ?? "#9aa7c4";
+export const playerColour = (seat) => PLAYER_COLOURS[seat] ?? DIM;
 
 /** @type {(width: number, height: number) => Context} */
 export function newCanvas(width, height) {
@@ -94,9 +95,9 @@ export function glow(ctx, x, y, radius, colour, strength = 1) {
   ctx.restore();
 }
 
-/** @type {(ctx: Context, text: string, at: Point, colour: string) => void} In CSS pixels. */
-export function label(ctx, text, at, colour) {
-  ctx.font = "600 12px system-ui, sans-serif";
+/** @type {(ctx: Context, text: string, at: Point, colour: string, style?: string) => void} In CSS pixels. */
+export function label(ctx, text, at, colour, style = "600") {
+  ctx.font = `${style} 12px system-ui, sans-serif`;
   ctx.textAlign = "center";
   ctx.textBaseline = "middle";
   ctx.lineWidth = 3;

@@ -1,35 +1,45 @@
 // Puts each frame together on the canvas, back to front.
+import { Atlas } from "./atlas.js";
 import { Camera } from "./camera.js";
+import { Company } from "./company.js";
 import { drawAvatar, drawBolt, drawUnit } from "./figures.js";
-import { drawDoor, drawFlag, drawSwitch, drawZone } from "./fixtures.js";
-import { along, distance } from "./frame.js";
-import { Ground } from "./ground.js";
-import { drawMarker, findTarget } from "./marker.js";
-import { isWall, loadScenery } from "./picture.js";
+import { drawDoor, drawExit, drawFlag, drawSwitch, drawZone } from "./fixtures.js";
+import { along, distance, minus } from "./frame.js";
+import { drawNames, drawPrompt, drawSign } from "./labels.js";
+import { drawMarker, findTarget, moved } from "./marker.js";
+import { isWall } from "./picture.js";
 import { Reactions } from "./reactions.js";
-import { GOLD, HOSTILE, label, playerColour } from "./shapes.js";
+import { GOLD, HOSTILE } from "./shapes.js";
 import { Sky } from "./sky.js";
+import { ZERO } from "./trail.js";
 
-/** @typedef {import("./frame.js").Frame} Frame */
+/**
+ * @typedef {import("./frame.js").Frame} Frame
+ * @typedef {import("./frame.js").Scene} Scene
+ * @typedef {import("./ground.js").Ground} Ground
+ * @typedef {{ place: import("./picture.js").Place, to: string, closed: boolean }} Gate An exit, where it is drawn.
+ */
 
-/** As the game's own, in metres. */
-const USE_RANGE = 1.5;
 /** This near the middle of an area, its outline is marker enough. */
 const ARRIVED = 2.5;
-const RETRY_MS = 2000;
+/** A map that arrives while it is in sight fades in over this long. */
+const FADE_SECONDS = 0.3;
 
 export class Stage {
   camera = new Camera();
-  /** @type {import("./station.js").Member[]} */
-  members = [];
+  company = new Company();
+  /** The version of the game's files, and the bubble to show while there is no frame. */
+  backdrop = { content: "", bubble: "" };
+  /** @type {string[]} The locked bubbles that the mission has opened. */
+  unlocked = [];
   /** Why the map is not drawn, if it is not. */
   problem = "";
 
+  #atlas = new Atlas();
   #sky = new Sky();
-  #reactions = new Reactions(this.camera, (player) => this.#colourOf(player));
-  /** @type {Ground | null} */
-  #ground = null;
-  #wanted = "";
+  #reactions = new Reactions(this.camera, this.company);
+  /** @type {WeakMap<Ground, number>} When each was first drawn. */
+  #appeared = new WeakMap();
   #time = 0;
   /** @type {Frame | null} */
   #frame = null;
@@ -39,28 +49,6 @@ export class Stage {
     this.ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
   }
 
-  /**
-   * Changes the map, and keeps trying until it is loaded or another is wanted.
-   * @param {string} content
-   * @param {string} bubble
-   */
-  async show(content, bubble) {
-    const wanted = `${content}/${bubble}`;
-    if (this.#wanted === wanted) return;
-    this.#wanted = wanted;
-    this.#ground = null;
-    while (this.#wanted === wanted && !this.#ground) {
-      try {
-        const scenery = await loadScenery(content, bubble);
-        if (this.#wanted === wanted) this.#ground = new Ground(scenery);
-        this.problem = "";
-      } catch (error) {
-        this.problem = /** @type {Error} */ (error).message;
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-      }
-    }
-  }
-
   /** Acts out a script's effect(), whatever its name. */
   effect() {
     this.camera.shake(0.45);
@@ -68,7 +56,7 @@ export class Stage {
   }
 
   /**
-   * @param {Frame | null} frame Without one, the camera drifts over the empty map.
+   * @param {Frame | null} frame Without one, the camera drifts over the empty backdrop.
    * @param {number} time In seconds.
    * @param {string} useKey What the player presses to use a switch.
    */
@@ -77,75 +65,85 @@ export class Stage {
     const seconds = Math.min(time - this.#time, 0.1);
     this.#time = time;
     this.#frame = frame;
+    // Asked for first, so that it is not the one dropped to make room for a neighbour.
+    const { ground, problem } = this.#want(frame?.here.bubble ?? this.backdrop.bubble);
+    this.problem = problem ?? "";
     camera.fit(ctx.canvas);
-    camera.follow(frame?.me ? along(frame.me, frame.me.aim, 0.8) : this.#drift(time), seconds);
+    camera.follow(frame?.me ? along(frame.me, frame.me.aim, 0.8) : drift(ground, frame?.here.origin ?? ZERO, time), seconds);
 
     ctx.resetTransform();
     this.#sky.draw(ctx, camera, time);
-    this.#ground?.draw(ctx, camera);
-    if (!frame) return;
+    if (!frame) {
+      this.#drawGround(ground, ZERO);
+      return;
+    }
 
     this.#reactions.observe(frame, seconds);
-    const target = findTarget(frame, this.#ground?.scenery.places ?? []);
     ctx.lineCap = ctx.lineJoin = "round";
-    ctx.setTransform(camera.scale, 0, 0, camera.scale, -camera.left, -camera.top);
+    // Where two maps overlap, the player's own covers the other and all that is on it.
+    for (const scene of frame.scenes) this.#drawScene(scene, this.#want(scene.bubble).ground);
+    const target = findTarget(frame, ground?.scenery.places ?? []);
     if (target?.area) drawZone(ctx, target.area, Boolean(target.occupied), time);
-    this.#drawObjects(frame, time);
+    this.#drawPlayers(frame);
     this.#reactions.sparks.draw(ctx, seconds);
 
     ctx.setTransform(camera.ratio, 0, 0, camera.ratio, 0, 0);
-    this.#drawLabels(frame, useKey);
+    for (const gate of this.#gates(frame.here, ground)) drawSign(ctx, camera, gate);
+    drawNames(ctx, camera, frame, this.company);
+    drawPrompt(ctx, camera, frame, useKey);
     const arrived = target?.area && frame.me && distance(frame.me, target.at) < ARRIVED;
     if (target && frame.me && !arrived) drawMarker(ctx, camera, target, frame.me, time);
     this.#drawPain();
   }
 
-  /** @param {number} time */
-  #drift(time) {
-    const { x, y, width, height } = this.#ground?.scenery.picture ?? { x: 0, y: 0, width: 0, height: 0 };
-    return { x: x + width * (0.5 + 0.25 * Math.sin(time / 30)), y: y + height * (0.5 + 0.15 * Math.cos(time / 23)) };
+  /** @param {string} bubble */
+  #want(bubble) {
+    return bubble ? this.#atlas.want(this.backdrop.content, bubble) : {};
   }
 
-  /** @param {number} player */
-  #colourOf(player) {
-    return playerColour(this.members.findIndex((member) => member.player === player));
+  /** @type {(scene: Scene, ground: Ground | undefined) => Gate[]} */
+  #gates({ origin }, ground) {
+    const { exits, places } = ground?.scenery ?? { exits: [], places: [] };
+    return exits.map(({ place, to, locked }) => ({ place: moved(places[place], origin), to, closed: locked && !this.unlocked.includes(to) }));
   }
 
-  /** @type {(frame: Frame, time: number) => void} */
-  #drawObjects(frame, time) {
-    const { ctx } = this;
-    const picture = this.#ground?.scenery.picture;
-    for (const door of frame.door) {
-      drawDoor(ctx, door, this.#reactions.slide(door), Boolean(picture && isWall(picture, door.x, door.y - door.height / 2 - 0.5)));
+  /** @type {(ground: Ground | undefined, origin: import("./frame.js").Point) => void} */
+  #drawGround(ground, origin) {
+    if (!ground) return;
+    const appeared = this.#appeared.get(ground) ?? this.#time;
+    this.#appeared.set(ground, appeared);
+    this.ctx.resetTransform();
+    this.ctx.globalAlpha = Math.min(1, (this.#time - appeared) / FADE_SECONDS);
+    ground.draw(this.ctx, this.camera, origin);
+    this.ctx.globalAlpha = 1;
+  }
+
+  /** @type {(scene: Scene, ground: Ground | undefined) => void} It leaves the context in metres. */
+  #drawScene(scene, ground) {
+    const { ctx, camera } = this;
+    const time = this.#time;
+    this.#drawGround(ground, scene.origin);
+    ctx.setTransform(camera.scale, 0, 0, camera.scale, -camera.left, -camera.top);
+    for (const gate of this.#gates(scene, ground)) drawExit(ctx, gate, time);
+    for (const door of scene.door) {
+      const { x, y } = minus(door, scene.origin);
+      drawDoor(ctx, door, this.#reactions.slide(door), Boolean(ground && isWall(ground.scenery.picture, x, y - door.height / 2 - 0.5)));
     }
-    for (const lever of frame.switch) drawSwitch(ctx, lever, time);
-    for (const unit of frame.unit) drawUnit(ctx, unit, this.#reactions.flash(unit), time);
-    for (const avatar of frame.avatar.toSorted((a, b) => +(a === frame.me) - +(b === frame.me))) {
-      drawAvatar(ctx, avatar, this.#colourOf(avatar.player), this.#reactions.flash(avatar));
-    }
-    for (const flag of frame.flag) {
-      const carrier = frame.avatar.find((avatar) => avatar.player === flag.carrier);
+    for (const lever of scene.switch) drawSwitch(ctx, lever, time);
+    for (const unit of scene.unit) drawUnit(ctx, unit, this.#reactions.flash(unit), time);
+    for (const flag of scene.flag) {
+      const carrier = scene.avatar.find((avatar) => avatar.player === flag.carrier);
       drawFlag(ctx, carrier ? along(carrier, time * 3, 0.8) : flag, time);
     }
-    for (const bolt of frame.bolt) drawBolt(ctx, bolt, frame.tick);
+    for (const bolt of scene.bolt) drawBolt(ctx, bolt, scene.tick);
   }
 
-  /** @type {(frame: Frame, useKey: string) => void} */
-  #drawLabels({ avatar: avatars, switch: switches, me }, useKey) {
-    const { ctx, camera } = this;
-    /** @type {import("./frame.js").Point[]} */
-    const taken = [];
-    for (const avatar of avatars.toSorted((a, b) => b.y - a.y)) {
-      const name = avatar !== me && this.members.find((member) => member.player === avatar.player)?.name;
-      if (!name) continue;
-      const at = camera.toScreen({ x: avatar.x, y: avatar.y - 0.88 });
-      // The names of players who stand together are stacked.
-      for (const other of taken) if (Math.abs(other.x - at.x) < 72) at.y = Math.min(at.y, other.y - 14);
-      taken.push(at);
-      label(ctx, name, at, this.#colourOf(avatar.player));
+  /** @param {Frame} frame */
+  #drawPlayers({ avatars, me }) {
+    const { ctx, company } = this;
+    for (const avatar of avatars.toSorted((a, b) => +(a === me) - +(b === me))) {
+      drawAvatar(ctx, avatar, company.colourOf(avatar.player), this.#reactions.flash(avatar), company.isStranger(avatar.player));
     }
-    const usable = me && !me.dead && switches.find((lever) => lever.enabled && !lever.on && distance(lever, me) <= USE_RANGE);
-    if (usable) label(ctx, `Press ${useKey}`, camera.toScreen({ x: usable.x, y: usable.y + 0.8 }), GOLD);
   }
 
   #drawPain() {
@@ -160,4 +158,10 @@ export class Stage {
     ctx.fillRect(-1, -1, 2, 2);
     ctx.globalAlpha = 1;
   }
+}
+
+/** @type {(ground: Ground | undefined, origin: import("./frame.js").Point, time: number) => import("./frame.js").Point} */
+function drift(ground, origin, time) {
+  const { x, y, width, height } = ground?.scenery.picture ?? { x: 0, y: 0, width: 0, height: 0 };
+  return { x: origin.x + x + width * (0.5 + 0.25 * Math.sin(time / 30)), y: origin.y + y + height * (0.5 + 0.15 * Math.cos(time / 23)) };
 }

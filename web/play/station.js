@@ -1,9 +1,10 @@
 // The page's end of the worker. internal/skirmish/wasm is the other.
-import { decodeFrame } from "./frame.js";
+import { Trail } from "./trail.js";
 
 /**
- * @typedef {{ player: number, name: string, away: boolean }} Member
+ * @typedef {{ player: number, name: string, bubble: string, away: boolean }} Member
  * @typedef {{ name: string, count: number }} Item
+ * @typedef {{ text: string, seconds: number | null, progress: number | null }} Objective
  *
  * @typedef {object} Status
  * @property {"connecting" | "online" | "reconnecting" | "unauthorised" | "displaced" | "stopped"} link
@@ -12,6 +13,9 @@ import { decodeFrame } from "./frame.js";
  * @property {string} protocol
  * @property {number} roundTrip In milliseconds.
  * @property {number} player
+ * @property {string} character
+ * @property {string[]} characters
+ * @property {string[]} checkpoints The activities that can be continued.
  * @property {string} code The fireteam's, or empty without one.
  * @property {Member[]} members
  * @property {number} leader
@@ -20,15 +24,19 @@ import { decodeFrame } from "./frame.js";
  * @property {"" | "complete" | "failed" | "faulted"} outcome
  * @property {string} error
  * @property {string} content
+ * @property {string[]} unlocked
  * @property {string} bubble
+ * @property {boolean} public
+ * @property {Member[]} players Everyone in the bubble.
  * @property {Item[]} inventory
- * @property {{ text: string, seconds: number | null, progress: number | null }} objective
+ * @property {Objective} objective The mission's.
+ * @property {Objective} event The public bubble's.
  *
- * @typedef {object} StationEvent
- * @property {"dialogue" | "effect" | "reward" | "host" | "refused"} kind
- * @property {string} text The line, the item or the reason.
- * @property {number} count Of the item.
- * @property {number} player The new host.
+ * @typedef {{ kind: "dialogue" | "refused", text: string }
+ *   | { kind: "effect" }
+ *   | { kind: "reward", text: string, count: number }
+ *   | { kind: "host", player: number, graceful: boolean }
+ *   | { kind: "invited", name: string, code: string }} StationEvent
  *
  * @typedef {object} Listener
  * @property {() => void} ready
@@ -37,9 +45,11 @@ import { decodeFrame } from "./frame.js";
  * @property {(event: StationEvent) => void} event
  *
  * @typedef {{ type: "connect", token: string }
- *   | { type: "play", activity: string }
+ *   | { type: "play" | "replay", activity: string }
  *   | { type: "join", code: string }
  *   | { type: "leave" }
+ *   | { type: "invite" | "kick", player: number }
+ *   | { type: "select", character: string }
  *   | { type: "hidden", hidden: boolean }} Order
  */
 
@@ -51,19 +61,18 @@ export class Station {
   frame = null;
 
   #worker = new Worker("/play/worker.js");
-  /** @type {import("./frame.js").Layout} */
-  #layout = [];
+  #trail = new Trail([]);
   #pending = 0;
 
   /** @param {Listener} listener */
   constructor(listener) {
     this.#worker.onerror = (event) => listener.failed(event.message || "the worker could not be loaded");
     this.#worker.onmessage = ({ data }) => {
-      if (data instanceof ArrayBuffer) {
+      if (data.type === "frame") {
         this.#pending--;
-        this.frame = data.byteLength ? decodeFrame(this.#layout, new Float64Array(data)) : null;
+        this.frame = this.#trail.follow(data.view, performance.now() / 1000);
       } else if (data.type === "ready") {
-        this.#layout = data.layout;
+        this.#trail = new Trail(data.layout);
         listener.ready();
       } else if (data.type === "status") {
         listener.status(data);
@@ -83,10 +92,11 @@ export class Station {
   /**
    * Sets the player's controls, and asks for the next frame.
    * @param {import("./controls.js").Input} input
+   * @param {number} frameTime How many milliseconds a frame has lately taken.
    */
-  step(input) {
+  step(input, frameTime) {
     if (this.#pending >= MAX_PENDING_FRAMES) return;
     this.#pending++;
-    this.#worker.postMessage({ type: "step", ...input });
+    this.#worker.postMessage({ type: "step", frameTime, ...input });
   }
 }

@@ -1,10 +1,12 @@
 // One player's visit: signs them in, passes on what they ask for, and shows
 // whichever screen the station's status calls for.
-import { announce, sentence, titled } from "./dom.js";
+import { announce, field, sentence, titled } from "./dom.js";
 import { offerInvite, say, showStatus, toast } from "./hud.js";
 import { pullCable, signIn } from "./node.js";
-import { choices, currentScreen, halt, refuse, showEnd, showTitle, switchTo } from "./screens.js";
+import { showInvitation, takeInvitation } from "./people.js";
+import { currentScreen, halt, refuse, showEnd, switchTo } from "./screens.js";
 import { Station } from "./station.js";
+import { choices, showTitle, takeNewCharacter } from "./title.js";
 
 /** @typedef {import("./station.js").Status} Status */
 
@@ -14,6 +16,8 @@ export class Visit {
 
   #ready = false;
   #signingIn = false;
+  /** The code of the fireteam that the player has asked to leave. */
+  #leaving = "";
   /** @type {Status | null} */
   #status = null;
 
@@ -32,29 +36,62 @@ export class Visit {
       ready: () => {
         this.#ready = true;
         if (guest.token) this.#connect();
-        this.#show();
+        this.show();
       },
       failed: (reason) => halt("The game cannot run", reason, "Try again"),
       status: (status) => this.#update(status),
       event: (event) => this.#act(event),
     });
-    this.#show();
+    this.show();
   }
 
-  /** Plays or joins, as the title screen says. */
-  async start() {
+  /** @param {"play" | "replay"} type Plays or joins, as the title screen says. */
+  async start(type) {
     const { name, activity } = choices();
     refuse("");
     if (!this.connected && !(await this.#signIn(name))) return;
-    this.#command(this.invite ? { type: "join", code: this.invite } : { type: "play", activity });
+    this.#command(this.invite ? { type: "join", code: this.invite } : { type, activity });
   }
 
-  playAgain() {
-    this.#command({ type: "play", activity: this.#status?.activity ?? "" });
+  /** @param {"play" | "replay"} type Starts the activity that the end screen names. */
+  playNext(type) {
+    this.#command({ type, activity: field("next").value });
+  }
+
+  chooseCharacter() {
+    const { character } = choices();
+    refuse("");
+    if (character) this.#command({ type: "select", character });
+    this.show();
+    if (!character) field("new-character").focus();
+  }
+
+  createCharacter() {
+    const character = takeNewCharacter();
+    refuse(character ? "" : "a character needs a name");
+    if (character) this.#command({ type: "select", character });
   }
 
   leave() {
+    this.#leaving = this.#status?.code ?? "";
     this.station.send({ type: "leave" });
+  }
+
+  /** @param {number} player */
+  kick(player) {
+    this.station.send({ type: "kick", player });
+  }
+
+  /** @param {number} player */
+  inviteStranger(player) {
+    this.station.send({ type: "invite", player });
+    toast(`Inviting ${this.stage.company.nameOf(player)}`, "notice");
+  }
+
+  /** @param {boolean} accepted The invitation that is on the screen. */
+  answer(accepted) {
+    const code = takeInvitation();
+    if (accepted) this.station.send({ type: "join", code });
   }
 
   reportVisibility() {
@@ -76,20 +113,20 @@ export class Visit {
   /** @param {number | undefined} player Becomes "you are" or "Ada is". */
   #subject(player) {
     if (player === this.#status?.player) return "you are";
-    return `${this.#status?.members.find((member) => member.player === player)?.name ?? "another player"} is`;
+    return `${this.stage.company.nameOf(player ?? 0) || "another player"} is`;
   }
 
   /** @param {import("./station.js").Order} order Its button is disabled at once, against a double click. */
   #command(order) {
     this.station.send(order);
     if (this.#status) this.#status.settled = false;
-    this.#show();
+    this.show();
   }
 
   /** @param {string} name */
   async #signIn(name) {
     this.#signingIn = true;
-    this.#show();
+    this.show();
     try {
       this.guest.remember(name, (await signIn(name)).token);
       this.#connect();
@@ -97,7 +134,7 @@ export class Visit {
       refuse(/** @type {Error} */ (error).message);
     }
     this.#signingIn = false;
-    this.#show();
+    this.show();
     return this.connected;
   }
 
@@ -110,6 +147,8 @@ export class Visit {
   /** @param {Status} status */
   #update(status) {
     if (!this.connected) return;
+    const removed = this.#status?.code && !status.code && this.#status.code !== this.#leaving;
+    if (!status.code) this.#leaving = "";
     this.#status = status;
     if (status.link === "displaced") {
       halt("Playing somewhere else", "You have opened this game in another tab or on another device, and your seat has moved there.", "Play here instead");
@@ -123,22 +162,27 @@ export class Visit {
       this.invite = "";
       history.replaceState(null, "", location.pathname + location.search);
     }
-    this.#show();
+    this.show();
     if (!this.connected) refuse("the server no longer knows you, so you will start as a new guest");
+    else if (removed) refuse("you have been removed from the fireteam");
   }
 
-  #show() {
+  /** Brings the screens up to date. */
+  show() {
     const status = this.#status;
-    if (!status?.code || this.invite) {
+    const { game, stage } = this;
+    if (!status?.activity || this.invite) {
       switchTo("title");
-      showTitle({ invited: Boolean(this.invite), waiting: this.#waiting(), named: Boolean(this.guest.token) });
-      const [first] = this.game.activities;
-      if (first) this.stage.show(this.game.content, first.start);
+      showTitle({ invited: Boolean(this.invite), waiting: this.#waiting(), named: Boolean(this.guest.token), status });
+      const { activity } = choices();
+      stage.backdrop = { content: game.content, bubble: game.activities.find(({ name }) => name === activity)?.start ?? "" };
     } else {
       switchTo(status.outcome ? "end" : "hud");
-      (status.outcome ? showEnd : showStatus)(status);
-      this.stage.members = status.members;
-      if (status.bubble) this.stage.show(status.content, status.bubble);
+      if (status.outcome) showEnd(status, game);
+      else showStatus(status);
+      stage.company.update(status);
+      stage.unlocked = status.unlocked;
+      stage.backdrop = { content: status.content, bubble: status.members.find(({ player }) => player === status.player)?.bubble ?? "" };
     }
     announce("banner", currentScreen() === "halt" ? "" : this.#trouble());
   }
@@ -156,16 +200,18 @@ export class Visit {
   }
 
   /** @param {import("./station.js").StationEvent} event */
-  #act({ kind, text, count, player }) {
-    if (kind === "dialogue") say(text);
-    if (kind === "effect") this.stage.effect();
-    if (kind === "reward") toast(`+${count} ${titled(text)}`, "reward");
-    if (kind === "host") toast(`Host changed: ${this.#subject(player)} hosting`, "notice");
-    if (kind === "refused") {
+  #act(event) {
+    if (event.kind === "dialogue") say(event.text);
+    if (event.kind === "effect") this.stage.effect();
+    if (event.kind === "reward") toast(`+${event.count} ${titled(event.text)}`, "reward");
+    if (event.kind === "invited") showInvitation(event.name, event.code);
+    // Hosts hand over at every exit, and nobody feels it.
+    if (event.kind === "host" && !event.graceful) toast(`Host changed: ${this.#subject(event.player)} hosting`, "notice");
+    if (event.kind === "refused") {
       this.invite = ""; // It stays in the address, so a reload tries it again.
-      this.#show();
-      refuse(text);
-      if (currentScreen() === "hud") toast(sentence(text), "problem");
+      this.show();
+      refuse(event.text);
+      if (currentScreen() === "hud") toast(sentence(event.text), "problem");
     }
   }
 }

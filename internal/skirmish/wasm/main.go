@@ -34,7 +34,7 @@ var self = js.Global()
 type bridge struct {
 	session *client.Session
 	stopped bool // the page has been told that the session is over
-	frame   frame
+	frames  framer
 }
 
 func main() {
@@ -74,9 +74,18 @@ func (b *bridge) obey(order js.Value) {
 		switch verb {
 		case "step":
 			s.SetInput(schema.Bytes(controls(order)))
-			b.frame.post(s.Draw(now))
+			s.SetMachine(client.Machine{FrameTime: time.Duration(order.Get("frameTime").Float() * float64(time.Millisecond))})
+			b.frames.post(s.Draw(now))
 		case "play":
 			s.Play(order.Get("activity").String())
+		case "replay":
+			s.Replay(order.Get("activity").String())
+		case "select":
+			s.Select(order.Get("character").String())
+		case "invite":
+			s.Invite(schema.Player(order.Get("player").Float()))
+		case "kick":
+			s.Kick(schema.Player(order.Get("player").Float()))
 		case "join":
 			s.Join(order.Get("code").String())
 		case "leave":

@@ -32,30 +32,47 @@ func (b *bridge) report() {
 }
 
 func statusMessage(s client.Status, protocol string, now time.Time) object {
-	var members, inventory []any
-	for _, m := range s.Fireteam.Members {
-		members = append(members, object{"player": float64(m.ID), "name": m.Name, "away": m.Away})
-	}
+	var inventory []any
 	for _, item := range slices.Sorted(maps.Keys(s.Inventory)) {
 		inventory = append(inventory, object{"name": item, "count": s.Inventory[item]})
-	}
-	objective := object{"text": s.Objective.Text, "seconds": nil, "progress": nil}
-	if deadline := s.Objective.Deadline; !deadline.IsZero() {
-		objective["seconds"] = max(0, math.Ceil(deadline.Sub(now).Seconds()))
-	}
-	if s.Objective.HasProgress {
-		objective["progress"] = s.Objective.Progress
 	}
 	link, reason := linkState(s)
 	return object{
 		"type": "status", "link": link, "reason": reason, "settled": s.Settled,
 		"protocol": protocol, "roundTrip": s.RoundTrip.Milliseconds(),
-		"player": float64(s.Player), "inventory": inventory,
-		"code": s.Fireteam.Code, "leader": float64(s.Fireteam.Leader), "members": members,
-		"activity": s.Fireteam.Activity, "content": s.Fireteam.Content,
+		"player": float64(s.Player), "character": s.Character, "characters": texts(s.Characters),
+		"inventory": inventory, "checkpoints": texts(s.Checkpoints),
+		"code": s.Fireteam.Code, "leader": float64(s.Fireteam.Leader), "members": players(s.Fireteam.Members),
+		"activity": s.Fireteam.Activity, "content": s.Fireteam.Content, "unlocked": texts(s.Fireteam.Unlocked),
 		"outcome": string(s.Fireteam.Outcome), "error": s.Fireteam.Error,
-		"bubble": s.Bubble, "host": float64(s.Host), "objective": objective,
+		"bubble": s.Bubble, "public": s.Public, "players": players(s.Players), "host": float64(s.Host),
+		"objective": objective(s.Objective, now), "event": objective(s.Event, now),
 	}
+}
+
+func texts(all []string) (list []any) {
+	for _, text := range all {
+		list = append(list, text)
+	}
+	return list
+}
+
+func players(all []client.Player) (list []any) {
+	for _, p := range all {
+		list = append(list, object{"player": float64(p.ID), "name": p.Name, "bubble": p.Bubble, "away": p.Away})
+	}
+	return list
+}
+
+func objective(o client.Objective, now time.Time) object {
+	message := object{"text": o.Text, "seconds": nil, "progress": nil}
+	if !o.Deadline.IsZero() {
+		message["seconds"] = max(0, math.Ceil(o.Deadline.Sub(now).Seconds()))
+	}
+	if o.HasProgress {
+		message["progress"] = o.Progress
+	}
+	return message
 }
 
 // linkState tells apart the ways of stopping that the page has an answer to.
@@ -80,7 +97,9 @@ func eventMessage(event client.Event) object {
 	case client.Reward:
 		return object{"kind": "reward", "text": e.Item, "count": e.Count}
 	case client.HostChanged:
-		return object{"kind": "host", "player": float64(e.Host)}
+		return object{"kind": "host", "player": float64(e.Host), "graceful": e.Graceful}
+	case client.Invited:
+		return object{"kind": "invited", "name": e.Name, "code": e.Code}
 	case client.Refused:
 		return object{"kind": "refused", "text": e.Reason}
 	}

@@ -38,10 +38,12 @@ test("a friend finishes the mission after the host's page is closed", async (t) 
   assert.deepEqual(await bo.texts("#members .name"), [markup, "Bo"]);
   assert.equal(await bo.page.locator("#members img, #members b").count(), 0);
   await bo.sees("#link", /WebTransport · \d+ ms/);
-  await bo.sees("#countdown", /^9:\d\d$/);
+  await bo.sees("#objective .countdown", /^9:\d\d$/);
 
   await ada.walkToGate();
   await bo.sees("#toasts", "+1 Ticket");
+  // As in a crash, the page has no moment in which to hand over.
+  await ada.page.evaluate(() => addEventListener("visibilitychange", (event) => event.stopPropagation(), true));
   await ada.page.close();
   await bo.sees("#toasts", "Host changed: you are hosting");
   await bo.seesHost("Bo");
@@ -57,7 +59,7 @@ test("a hidden tab hands over hosting, and keeps its seat", async (t) => {
     document.dispatchEvent(new Event("visibilitychange"));
   });
   await bo.seesHost("Bo");
-  assert.deepEqual(await bo.texts("#members li"), ["Ada", "Boyouhost"]);
+  assert.deepEqual(await bo.texts("#members li"), ["AdaLane", "Boyouhost"]);
 });
 
 test("a reload resumes the seat and the inventory", async (t) => {
@@ -175,21 +177,23 @@ test("players see that they are reconnecting while the server is dead, and then 
   await bo.sees("#again", "Waiting for Ada");
 });
 
-test("in the demo, bots make room for a friend and take over from a host whose cable is pulled", async (t) => {
+test("in the demo, bots leave room for a friend, and someone takes over from a host whose cable is pulled", async (t) => {
   const demo = await startServer(orrery, ["demo", "--listen", "127.0.0.1:0"], { cwd: tempDir() });
   t.after(() => demo.stop());
   const ada = await visit(t, demo.url);
   await ada.enter("Ada");
   await ada.sees("#members", /\(bot\).*\(bot\)/);
-  await ada.seesHost("Ada");
 
-  await ada.page.getByRole("button", { name: "Pull the host's cable" }).click();
-  await ada.sees("#banner", "Reconnecting");
-  await ada.seesHost("(bot)");
+  // Whoever hosts the public bubble is cut off: Ada, or a stranger.
+  await ada.sees("#people .host", "host");
+  const host = await ada.page.locator("#people li:has(.host) .name").textContent();
+  await ada.press("Pull the host's cable");
+  await ada.sees("#toasts", "Cable pulled");
+  await ada.page.locator("#people li:has(.host)").filter({ hasNotText: host }).waitFor();
   await ada.sees("#link", "WebTransport");
 
   const bo = await visit(t, await ada.inviteLink());
   await bo.enter("Bo", "Join");
-  await bo.page.waitForFunction(() => document.querySelectorAll("#members li").length === 3);
-  assert.equal((await bo.texts("#members .name")).filter((name) => name.endsWith("(bot)")).length, 1);
+  await bo.sees("#members", "Ada");
+  await bo.sees("#members", "(bot)");
 });

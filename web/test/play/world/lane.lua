@@ -1,0 +1,5 @@
+local keep_postern = require("postern")
+
+function main()
+  keep_postern()
+end
