@@ -1,9 +1,3 @@
-// Package replica holds the objects that a host copies to the other stations in
-// a bubble. A game publishes a [World] each tick, and is given one to draw.
-// docs/replication.md says what happens in between.
-//
-// It sees a game only through the field tables of package schema, and imports
-// nothing else of Orrery.
 package replica
 
 import (
@@ -17,6 +11,13 @@ import (
 // ID names an object within a bubble. An ID is not reused while any station
 // could still remember its last object.
 type ID uint32
+
+// firstCreated is the lowest ID that [Store.Create] gives.
+const firstCreated ID = 1 << 31
+
+// Created reports whether the ID is from [Store.Create]. The lower half of
+// all IDs is left for a simulation to choose from: see [Store.Publish].
+func (id ID) Created() bool { return id >= firstCreated }
 
 // Object is one replicated object.
 type Object struct {

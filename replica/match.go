@@ -1,0 +1,263 @@
+package replica
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/orrery/orrery/schema"
+)
+
+// rematchEvery is how many ticks apart a station whose subscribers have changed
+// is tried against all that is near. A publisher is tried whenever it changes.
+const rematchEvery = 6
+
+// space is the matching of one Space.
+type space struct {
+	*Space
+	index    int
+	cells    map[Cell]*cell // those with a publisher, a watcher or a master
+	watchers [MaxStations]watcher
+	holders  set // the stations that master some cell
+}
+
+type cell struct {
+	key      Cell
+	members  []*member
+	watchers set
+	master   *station // nil for the host
+}
+
+// watcher is one station's subscribers in a space.
+type watcher struct {
+	subscribers   []*member
+	cells         []*cell
+	stale, urgent bool
+}
+
+// member is an object in a space.
+type member struct {
+	Party
+	matched set
+	object  *object
+	space   *space
+	role    *role
+
+	cell    *cell    // that it publishes in
+	index   int      // in the cell
+	station *station // that it subscribes for
+
+	// remote is what the reporter, as the master of its cell, last said that it matches.
+	remote   set
+	reporter *station
+}
+
+// audience returns who sees an object, and who else needs it for matching.
+func (s *Store) audience(o *object) (seen, kept set) {
+	if o.class.roles == nil || o.always {
+		return s.everyone, kept
+	}
+	for i := range o.members {
+		m := &o.members[i]
+		if seen = seen.or(m.matched); m.cell != nil && m.cell.master != nil {
+			kept.add(m.cell.master.slot)
+		}
+		if m.role.subscribes {
+			kept = kept.or(m.space.holders)
+		}
+	}
+	for _, player := range [...]schema.Player{o.owner, o.master} {
+		if st := s.players[player]; st != nil {
+			seen.add(st.slot)
+		}
+	}
+	return seen, kept
+}
+
+// match brings the spaces up to date with the objects that have changed.
+func (s *Store) match() {
+	for _, o := range s.dirty {
+		if !o.gone && o.class.roles != nil {
+			s.place(o)
+		}
+	}
+	changed := s.dirty
+	for i := range s.spaces {
+		for slot := range s.everyone.all() {
+			if w := &s.spaces[i].watchers[slot]; w.urgent || w.stale && (s.beat+uint32(slot))%rematchEvery == 0 {
+				s.rematch(&s.spaces[i], slot)
+			}
+		}
+	}
+	for _, o := range changed {
+		for i := range o.members {
+			if m := &o.members[i]; m.cell != nil && s.judges(m.cell) {
+				m.matched = m.matched.and(m.cell.watchers)
+				for slot := range m.cell.watchers.all() {
+					m.try(slot)
+				}
+			}
+		}
+	}
+	if !s.hosting {
+		s.reportMatches()
+	}
+}
+
+// judges reports whether this station matches in a cell. A peer that masters any tries all that it has.
+func (s *Store) judges(c *cell) bool { return c.master == nil || !s.hosting }
+
+// place puts an object where its record says, in each of its spaces.
+func (s *Store) place(o *object) {
+	if o.members == nil {
+		o.members = make([]member, len(o.class.roles))
+		for i := range o.members {
+			r := &o.class.roles[i]
+			o.members[i] = member{object: o, space: &s.spaces[r.space], role: r}
+		}
+	}
+	st, team := s.players[cmp.Or(o.owner, o.master)], uint32(0)
+	if st != nil {
+		team = st.Team
+	}
+	for i := range o.members {
+		m := &o.members[i]
+		m.Object, m.Team = o.public(), team
+		for j, f := range m.role.fields {
+			m.At[j] = coordinate(f, o.record)
+		}
+		if m.role.subscribes {
+			m.subscribe(st)
+		}
+		if m.role.publishes {
+			var key Cell
+			if m.space.Cells != nil {
+				key = m.space.Cells.Of(&m.Party)
+			}
+			m.publish(key)
+		}
+	}
+}
+
+func (m *member) subscribe(st *station) {
+	if m.station != nil && m.station != st {
+		w := &m.space.watchers[m.station.slot]
+		w.subscribers, w.urgent, m.station = slices.DeleteFunc(w.subscribers, func(other *member) bool { return other == m }), true, nil
+	}
+	if st == nil {
+		return
+	}
+	w := &m.space.watchers[st.slot]
+	if w.stale = true; m.station == nil && len(w.subscribers) < MaxSubscribers {
+		w.subscribers, w.urgent, m.station = append(w.subscribers, m), true, st
+	}
+}
+
+func (m *member) publish(key Cell) {
+	if m.cell != nil && m.cell.key == key {
+		return
+	}
+	m.withdraw()
+	c := m.space.cell(key)
+	m.cell, m.index, c.members = c, len(c.members), append(c.members, m)
+	if c.master != nil && c.master == m.reporter {
+		m.matched = m.remote
+	}
+}
+
+func (m *member) withdraw() {
+	c := m.cell
+	if c == nil {
+		return
+	}
+	last := len(c.members) - 1
+	c.members[m.index], c.members[last].index = c.members[last], m.index
+	c.members, m.cell = slices.Delete(c.members, last, last+1), nil
+	m.space.release(c)
+}
+
+func (p *space) cell(key Cell) *cell {
+	c := p.cells[key]
+	if c == nil {
+		c = &cell{key: key}
+		p.cells[key] = c
+	}
+	return c
+}
+
+func (p *space) release(c *cell) {
+	if len(c.members) == 0 && c.watchers == (set{}) && c.master == nil {
+		delete(p.cells, c.key)
+	}
+}
+
+// try matches a publisher with a station, and reports whether the answer has changed.
+func (m *member) try(slot int) bool {
+	was := m.matched.has(slot)
+	for _, subscriber := range m.space.watchers[slot].subscribers {
+		if m.space.Match == nil || m.space.Match(Pair{&subscriber.Party, &m.Party, was}) {
+			m.matched.add(slot)
+			return !was
+		}
+	}
+	m.matched.drop(slot)
+	return was
+}
+
+// rematch finds the cells that a station watches, and tries all that is in them.
+func (s *Store) rematch(p *space, slot int) {
+	w := &p.watchers[slot]
+	w.stale, w.urgent, s.near = false, false, s.near[:0]
+	for _, m := range w.subscribers {
+		if p.Cells == nil {
+			s.near = append(s.near, 0)
+		} else {
+			s.near = p.Cells.Near(s.near, &m.Party)
+		}
+	}
+	slices.Sort(s.near)
+	s.near = slices.Compact(s.near)
+	s.near = s.near[:min(len(s.near), MaxCells)]
+	for _, c := range w.cells {
+		if _, still := slices.BinarySearch(s.near, c.key); still {
+			continue
+		}
+		for _, m := range c.members {
+			if m.matched.has(slot) && s.judges(c) {
+				m.matched.drop(slot)
+				s.touch(m.object, 0)
+			}
+		}
+		c.watchers.drop(slot)
+		p.release(c)
+	}
+	w.cells = w.cells[:0]
+	for _, key := range s.near {
+		c := p.cell(key)
+		c.watchers.add(slot)
+		if w.cells = append(w.cells, c); !s.judges(c) {
+			continue
+		}
+		for _, m := range c.members {
+			if m.try(slot) {
+				s.touch(m.object, 0)
+			}
+		}
+	}
+}
+
+// forgetWatcher takes a station that has left out of every space.
+func (s *Store) forgetWatcher(st *station) {
+	for i := range s.spaces {
+		p := &s.spaces[i]
+		for _, m := range slices.Clone(p.watchers[st.slot].subscribers) {
+			m.subscribe(nil)
+		}
+		s.rematch(p, st.slot)
+	}
+	for o := range s.all {
+		for i := range o.members {
+			o.members[i].matched.drop(st.slot)
+			o.members[i].remote.drop(st.slot)
+		}
+	}
+}

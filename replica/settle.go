@@ -1,0 +1,191 @@
+package replica
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/orrery/orrery/internal/channel"
+)
+
+// A new host knows only its own duplicas. Each station claims its masters and
+// offers its duplicas, and once all have, the host adopts what nobody claimed.
+const (
+	// settleWithin is the longest that it waits for them.
+	settleWithin = 3 * time.Second
+
+	// maxOffered bounds the bytes that one station offers.
+	maxOffered = channel.MaxBacklog / 16
+)
+
+// settling is what a new host has been told so far.
+type settling struct {
+	deadline  uint32
+	offers    map[ID]offer
+	destroyed map[ID]bool
+}
+
+// offer ranks the duplicas of one term.
+type offer struct {
+	final bool // it is the master's last state
+	sight sight
+	tick  uint32
+}
+
+func (a offer) beats(b offer) bool {
+	if a.final != b.final {
+		return a.final
+	}
+	return cmp.Or(cmp.Compare(a.sight, b.sight), int(int32(a.tick-b.tick))) > 0
+}
+
+// takeOffice counts what the new host has as the first of the offers.
+func (s *Store) takeOffice() {
+	for _, id := range s.destroyed {
+		s.settling.destroyed[id] = true
+	}
+	for o := range s.all {
+		if !o.vouched {
+			s.settling.offers[o.id] = offer{o.yielded, min(s.entitled(&o.state, s.me), o.class.secrecy), s.tick}
+		}
+	}
+}
+
+// settle ends the settling if it can, and reports whether it has.
+func (s *Store) settle() bool {
+	awaited := func(st *station) bool { return !st.reported && !st.Away }
+	if !s.reached(s.settling.deadline) && slices.ContainsFunc(s.others, awaited) {
+		return false
+	}
+	for o := range s.all {
+		if !o.vouched && s.settling.destroyed[o.id] {
+			s.remove(o)
+		}
+	}
+	for o := range s.all {
+		if parent := s.objects[o.parent]; o.parent != 0 && (parent == nil || parent.master != o.master || parent.vouched != o.vouched) {
+			s.setParent(o, 0)
+			s.remark(o)
+		}
+	}
+	// An object that was between two masters has lost nobody, so it stays even if it is temporary.
+	for o := range s.all {
+		if st := s.players[o.master]; !o.vouched && st != nil && st.reported {
+			s.transfer(s.below(s.root(o)), nil)
+		}
+	}
+	s.settling = nil
+	s.adopt(func(*object) bool { return true })
+	return true
+}
+
+func (s *Store) serveDestroy(from *station, id ID) {
+	if t := s.settling; t != nil && len(t.destroyed) < MaxStations*MaxMastered {
+		t.destroyed[id] = true
+	}
+	if o := s.objects[id]; o != nil && o.master == from.Player {
+		s.remove(o)
+	}
+}
+
+// serveClaim takes a station's word that it is an object's master, or revokes it.
+func (s *Store) serveClaim(from *station, claimed *state) bool {
+	claimed.master = from.Player
+	o := s.objects[claimed.id]
+	if !s.believes(from, o, claimed) {
+		s.send(from, &message{kind: revokeMessage, id: claimed.id, number: claimed.term})
+		return false
+	}
+	if blockOf(claimed.id) == from.spare {
+		s.grantBlock(from)
+	}
+	parent, known := claimed.parent, o != nil && o.vouched && o.master == from.Player
+	switch {
+	case o == nil:
+		claimed.parent = 0
+		o = s.add(claimed)
+	case !known:
+		if o.vouched {
+			s.revoke([]*object{o})
+		}
+		claimed.parent = 0
+		o = s.assign(o, claimed)
+		s.restartReckoning(o)
+	case s.mayName(from, claimed.owner):
+		o.owner = claimed.owner
+	}
+	if parent == 0 || s.mayAttach(o, s.objects[parent]) {
+		s.setParent(o, parent)
+	}
+	o.vouched = true
+	s.remark(o)
+	// Its snapshots may have overtaken the claim, and will not be sent again.
+	if e := from.mirror.Find(uint32(o.id)); e != nil && !known {
+		s.acceptWrite(from, e)
+	}
+	return true
+}
+
+func (s *Store) believes(from *station, o *object, claimed *state) bool {
+	if o != nil && o.master == from.Player && o.term == claimed.term {
+		return o.class == claimed.class
+	}
+	if !s.pinAllows(claimed.class, from) || s.mastered[from.Player] >= MaxMastered || len(s.objects) >= MaxObjects {
+		return false
+	}
+	if s.settling != nil && !from.reported {
+		// The last host may have moved it, and told only this station.
+		return o == nil || !o.mine && o.class == claimed.class && (claimed.term > o.term || claimed.term == o.term && !o.vouched)
+	}
+	allow := claimed.class.Allow
+	return o == nil && slices.Contains(from.blocks, blockOf(claimed.id)) && s.mayName(from, claimed.owner) &&
+		(allow == nil || allow(from.Player, claimed.public()))
+}
+
+// serveOffer keeps a station's duplica if it is the best so far of an object that nobody has claimed.
+func (s *Store) serveOffer(from *station, offered *state, tick uint32) bool {
+	o, final := s.objects[offered.id], offered.master == from.Player
+	if s.settling == nil {
+		// The station's yield was lost when its link restarted.
+		if o != nil && final && o.master == from.Player && o.term == offered.term && !o.vouched {
+			s.serveYield(from, &message{states: []state{*offered}})
+		}
+		return true
+	}
+	rank := offer{final, min(s.entitled(offered, from), offered.class.secrecy), tick}
+	switch {
+	case from.reported || len(s.objects) >= MaxObjects || o != nil && o.class != offered.class:
+		return false
+	case o == nil:
+		o = s.add(offered)
+	case !o.vouched && (offered.term > o.term || offered.term == o.term && rank.beats(s.settling.offers[o.id])):
+		s.restartReckoning(s.assign(o, offered))
+		s.remark(o)
+	default:
+		return true
+	}
+	s.settling.offers[o.id] = rank
+	return true
+}
+
+func (s *Store) serveReported(from *station) {
+	if from.reported {
+		return
+	}
+	if from.reported = true; s.settling == nil {
+		s.adopt(func(o *object) bool { return o.master == from.Player })
+	}
+}
+
+// doubt has a station whose link has restarted claim its masters again.
+func (s *Store) doubt(st *station) {
+	st.reported, st.mirror = false, s.newMirror()
+	s.dropCells(st)
+	for o := range s.all {
+		o.vouched = o.vouched && o.master != st.Player
+	}
+	for _, m := range s.moves {
+		m.recalled = m.recalled && m.root.master != st.Player
+	}
+	s.grantBlock(st)
+}
