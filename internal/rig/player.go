@@ -22,6 +22,9 @@ type Player struct {
 	// Conditions describes the player's path to the server. It may change at any time.
 	Conditions virtual.Conditions
 
+	// Frame, if set, is how often the game runs its station, which then catches up several ticks at once.
+	Frame time.Duration
+
 	// Configure, if set, may change each new station's game and bot.
 	Configure func(*client.Config)
 
@@ -80,7 +83,7 @@ func (p *Player) Launch() {
 			r.Clock.After(client.TickTime, tick)
 		default:
 			ticked = now
-			r.Clock.At(station.Tick(now), tick)
+			r.Clock.After(max(station.Tick(now).Sub(now), p.Frame), tick)
 			p.flush()
 		}
 	}

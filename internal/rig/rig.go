@@ -35,8 +35,9 @@ type Options struct {
 	// CommitDelay is how long the disk takes, as in virtual.Options.
 	CommitDelay time.Duration
 
-	// Observe and Drop see the messages between actors, as in virtual.Options.
+	// These see the messages between actors, as in virtual.Options.
 	Observe func(from, to actor.ID, message any)
+	Unsent  func(from, to actor.ID, message any)
 	Drop    func(from, to actor.ID, message any) bool
 }
 
@@ -111,7 +112,7 @@ func (r *Rig) Restart() {
 		return
 	}
 	r.Node = virtual.NewNode(r.Clock, r.Disk, virtual.Options{
-		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.observe, Drop: r.options.Drop,
+		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.observe, Unsent: r.options.Unsent, Drop: r.options.Drop,
 		CommitDelay: r.options.CommitDelay,
 		Ports:       map[string]virtual.Port{mail.SocketKind: r.toSocket, mail.LogKind: func(_, _ actor.ID, _ any) {}},
 	})

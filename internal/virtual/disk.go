@@ -13,6 +13,9 @@ import (
 // Disk holds committed journals and pins, and outlives the nodes that use it.
 // Like the real store, it refuses the writes of all but an actor's latest claim.
 type Disk struct {
+	// Written, if set, sees each record as it is committed.
+	Written func(id actor.ID, record []byte)
+
 	files  map[actor.ID]*file
 	owners map[dispatch.Tenure]*file
 	epoch  int64
@@ -77,6 +80,11 @@ func (d *Disk) commit(writes []dispatch.Write) {
 				f.pinned = w.Pinned
 			}
 			f.journal = appendCopies(f.journal, w.Records)
+			if d.Written != nil {
+				for _, record := range w.Records {
+					d.Written(f.id, record)
+				}
+			}
 		}
 	}
 }

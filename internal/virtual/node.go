@@ -36,6 +36,10 @@ type Options struct {
 	Drop    func(from, to actor.ID, message any) bool
 	Observe func(from, to actor.ID, message any)
 
+	// Unsent, if set, sees the messages that a crash loses although the turns
+	// that sent them were committed.
+	Unsent func(from, to actor.ID, message any)
+
 	// Panicked is told of a panic in an actor or a port, and the node then
 	// carries on as a real one would. If it is nil, the run panics.
 	Panicked func(error)
@@ -81,7 +85,7 @@ func NewNode(clock *Clock, disk *Disk, options Options) *Node {
 	var err error
 	n.core, err = dispatch.New(clock.now, dispatch.Config{
 		Kinds: options.Kinds, Ports: options.Ports, Log: options.Log,
-		Rand: random, Route: n.Send, Panicked: options.Panicked,
+		Rand: random, Route: n.route, Panicked: options.Panicked,
 	})
 	if err != nil {
 		panic(err)
@@ -106,13 +110,31 @@ func (n *Node) Send(from, to actor.ID, message any) {
 	}
 }
 
+func (n *Node) route(from, to actor.ID, message any) {
+	if n.crashed {
+		n.lose(delivery{from, to, message})
+	}
+	n.Send(from, to, message)
+}
+
+func (n *Node) lose(d delivery) {
+	if n.options.Unsent != nil {
+		n.options.Unsent(d.from, d.to, d.message)
+	}
+}
+
 // Crash stops the node for good. A commit in flight has landed or not, by the
 // seed; either way the messages that waited for it are lost.
 func (n *Node) Crash() {
-	if !n.crashed && n.writes != nil && n.rand.IntN(2) == 0 {
-		n.disk.commit(n.writes)
+	if n.crashed {
+		return
 	}
 	n.crashed = true
+	if n.writes != nil && n.rand.IntN(2) == 0 {
+		n.disk.commit(n.writes)
+		// This waits, so that Unsent sees the messages already on their way first.
+		n.clock.After(0, func() { n.core.Committed(n.clock.now) })
+	}
 }
 
 // Active returns the actor if it is running, or nil.
@@ -170,7 +192,11 @@ func (n *Node) step() {
 }
 
 func (n *Node) deliver(d delivery) {
-	if n.crashed || n.options.Drop != nil && n.options.Drop(d.from, d.to, d.message) {
+	if n.crashed {
+		n.lose(d)
+		return
+	}
+	if n.options.Drop != nil && n.options.Drop(d.from, d.to, d.message) {
 		return
 	}
 	if n.options.Observe != nil {
