@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +19,7 @@ import (
 
 func trialCommand(game client.Game) *cobra.Command {
 	options := trial.Options{Game: game}
+	var crowd trial.Crowd
 	var faults string
 	var sweep, asJSON bool
 	cmd := &cobra.Command{
@@ -21,9 +27,14 @@ func trialCommand(game client.Game) *cobra.Command {
 		Short: "Have bots play an activity in virtual time, under faults",
 		Long: `Bots play an activity by following its objectives. The server, the stations and
 the network all run in this process, in virtual time, so a run takes a moment and
-the same seed repeats it exactly. The command fails unless the activity is complete.`,
+the same seed repeats it exactly. The command fails unless the activity is complete.
+
+With --fireteams, a crowd shares one world. Each fireteam starts another activity
+when it finishes one, and friends come and go. The command then fails if a script
+faults, an activity is stuck, or Orrery breaks a promise, such as paying each reward once.`,
 		Example: `  orrery trial mygame --activity vault --faults all --seed 7
-  orrery trial mygame --activity vault --sweep`,
+  orrery trial mygame --activity vault --sweep
+  orrery trial mygame --activity story,patrol --fireteams 100 --for 1h --faults all`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if options.Faults, err = trial.ParseFaults(faults); err != nil {
@@ -31,6 +42,12 @@ the same seed repeats it exactly. The command fails unless the activity is compl
 			}
 			if options.Content, err = check.Load(args[0], game); err != nil {
 				return err
+			}
+			if slices.ContainsFunc([]string{"fireteams", "for", "fps"}, cmd.Flags().Changed) || strings.Contains(options.Activity, ",") {
+				if sweep {
+					return errors.New("--sweep is for one fireteam on one activity, not for a crowd")
+				}
+				return runCrowd(cmd, options, crowd, asJSON)
 			}
 			if sweep {
 				return runSweep(cmd, options, asJSON)
@@ -43,14 +60,40 @@ the same seed repeats it exactly. The command fails unless the activity is compl
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Activity, "activity", "", "the activity's `name`, if the game has several")
-	flags.IntVar(&options.Players, "players", 0, "how many bots play (default a full fireteam)")
+	flags.StringVar(&options.Activity, "activity", "", "the activity's `name`, if the game has several; a crowd takes a list, with commas (default all)")
+	flags.IntVar(&crowd.Fireteams, "fireteams", trial.DefaultFireteams, "run a crowd of this many fireteams")
+	flags.DurationVar(&crowd.For, "for", trial.DefaultFor, "run a crowd for this much virtual time")
+	flags.IntVar(&crowd.FPS, "fps", client.TickRate, "how many frames a second a crowd's games run at; fewer is quicker")
+	flags.IntVar(&options.Players, "players", 0, "how many bots are in a fireteam (default a full fireteam)")
 	flags.Uint64Var(&options.Seed, "seed", 1, "decides everything that is left to chance")
 	flags.StringVar(&faults, "faults", "none", "what goes wrong: none, host, server, network or all")
 	flags.BoolVar(&sweep, "sweep", false, "play again for each sensor change, killing the host there, and report any run that ends differently")
 	flags.DurationVar(&options.Limit, "limit", trial.DefaultLimit, "how much virtual time the activity has before it counts as stuck")
 	flags.BoolVar(&asJSON, "json", false, "report as JSON")
 	return cmd
+}
+
+func runCrowd(cmd *cobra.Command, options trial.Options, crowd trial.Crowd, asJSON bool) error {
+	crowd.Progress = func(played time.Duration) { fmt.Fprintf(cmd.ErrOrStderr(), "played %v of %v\n", played, crowd.For) }
+	report, err := trial.RunCrowd(cmd.Context(), options, crowd)
+	if err != nil {
+		return err
+	}
+	return conclude(cmd, asJSON, report, report.Outcome == client.Complete, func(w io.Writer) { printCrowd(w, report) })
+}
+
+func printCrowd(w io.Writer, r trial.CrowdReport) {
+	fmt.Fprintf(w, "%s after %.0f s, with %d players\n", r.Outcome, r.Seconds, r.Players)
+	if r.Error != "" {
+		fmt.Fprintln(w, r.Error)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Activities)) {
+		a := r.Activities[name]
+		fmt.Fprintf(w, "  %s: %d started, %d complete, %d failed\n", name, a.Started, a.Complete, a.Failed)
+	}
+	fmt.Fprintf(w, "%d friends joined, %d crossings, %d moves between instances, %d rewards\n", r.Joins, r.Crossings, r.Moves, r.Rewards)
+	fmt.Fprintf(w, "at most %d seats and %d AI in an instance\n", r.MostSeats, r.MostAI)
+	fmt.Fprintf(w, "seed %d, %d hosts killed, %d server restarts, hash %s\n", r.Seed, r.Kills, r.Restarts, r.Hash)
 }
 
 func runSweep(cmd *cobra.Command, options trial.Options, asJSON bool) error {

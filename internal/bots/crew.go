@@ -1,5 +1,6 @@
 // Package bots has a fireteam of bots play an activity. A [Crew] steers their
-// stations, in virtual time or real, and [Play] runs one over real links.
+// stations, in virtual time or real, and [Play] runs one over real links. A
+// [Circle] plays on without end.
 package bots
 
 import (
@@ -62,10 +63,7 @@ func (c *Crew) Steer(now time.Time, index int, station *client.Station) {
 		}
 	}
 	c.err = cmp.Or(c.err, status.Err)
-	// In a bubble with no map there is no walking to an exit.
-	if view := station.Draw(now); view != nil && view.Goal.Exit && view.Level.Grid == nil {
-		station.Cross(view.Goal.Place)
-	}
+	crossUnmapped(now, station)
 
 	switch fireteam := &status.Fireteam; {
 	case !status.Settled || c.err != nil:

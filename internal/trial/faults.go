@@ -48,16 +48,8 @@ func (t *trial) scheduleFaults() {
 		t.repeat(serverRestarts, 5*time.Second, 12*time.Second, t.restartServer)
 	}
 	if t.Faults.Network {
-		for _, p := range t.Rig.Players {
-			p.Conditions = virtual.Conditions{
-				Delay: t.between(20*time.Millisecond, 90*time.Millisecond), Jitter: t.between(5*time.Millisecond, 40*time.Millisecond),
-				Loss: 0.01 + 0.04*t.Rand.Float64(), Duplicate: 0.01,
-			}
-		}
-		t.repeat(partitions, 4*time.Second, 10*time.Second, func() bool {
-			t.Rig.Players[t.Rand.IntN(t.Options.Players)].Partition(t.between(300*time.Millisecond, 5*time.Second))
-			return true
-		})
+		t.worsenLinks()
+		t.repeat(partitions, 4*time.Second, 10*time.Second, t.partition)
 	}
 }
 
@@ -78,32 +70,84 @@ func (t *trial) repeat(times int, soonest, latest time.Duration, cause func() bo
 	t.Clock.After(t.between(time.Second, 3*time.Second), attempt)
 }
 
-func (t *trial) between(low, high time.Duration) time.Duration {
-	return low + time.Duration(t.Rand.Int64N(int64(high-low)))
+// A crowd's faults never let up. These are the mean times between them: for the
+// server, and for each fireteam.
+const (
+	restartEvery   = 3 * time.Minute
+	hostKillEvery  = 2 * time.Minute
+	partitionEvery = time.Minute
+)
+
+func (c *crowd) scheduleFaults() {
+	fireteams := time.Duration(len(c.circles))
+	if c.Faults.Host {
+		c.every(min(hostKillEvery, c.length/3)/fireteams, func() { c.killHost(c.Rand.IntN(2) == 0) })
+	}
+	if c.Faults.Server {
+		c.every(min(restartEvery, c.length/3), func() { c.restartServer() })
+	}
+	if c.Faults.Network {
+		c.worsenLinks()
+		c.every(min(partitionEvery, c.length/3)/fireteams, func() { c.partition() })
+	}
 }
 
-// killHost kills a station that is hosting, if there is one.
-func (t *trial) killHost(silently bool) bool {
-	for _, p := range t.Rig.Players {
-		if p.Station != nil && p.Station.Status().Host == p.ID {
-			t.kill(p, silently)
+// every does something at random intervals of that mean, until the crowd goes.
+func (c *crowd) every(mean time.Duration, do func()) {
+	c.Clock.After(c.between(0, 2*mean), func() {
+		if !c.over {
+			do()
+			c.every(mean, do)
+		}
+	})
+}
+
+func (r *run) between(low, high time.Duration) time.Duration {
+	return low + time.Duration(r.Rand.Int64N(int64(high-low)))
+}
+
+func (r *run) worsenLinks() {
+	for _, p := range r.Rig.Players {
+		p.Conditions = virtual.Conditions{
+			Delay: r.between(20*time.Millisecond, 90*time.Millisecond), Jitter: r.between(5*time.Millisecond, 40*time.Millisecond),
+			Loss: 0.01 + 0.04*r.Rand.Float64(), Duplicate: 0.01,
+		}
+	}
+}
+
+func (r *run) partition() bool {
+	r.Rig.Players[r.Rand.IntN(len(r.Rig.Players))].Partition(r.between(300*time.Millisecond, 5*time.Second))
+	return true
+}
+
+// killHost kills one of the stations that are hosting, if there is any.
+func (r *run) killHost(silently bool) bool {
+	for _, i := range r.Rand.Perm(len(r.Rig.Players)) {
+		if p := r.Rig.Players[i]; p.Station != nil && p.Station.Status().Host == p.ID {
+			r.kills++
+			r.kill(p, silently, r.between(200*time.Millisecond, 4*time.Second))
 			return true
 		}
 	}
 	return false
 }
 
-func (t *trial) kill(p *rig.Player, silently bool) {
+// kill ends a player's game, and launches it again after a while.
+func (r *run) kill(p *rig.Player, silently bool, while time.Duration) {
 	p.Kill(silently)
-	t.Clock.After(t.between(200*time.Millisecond, 4*time.Second), p.Launch)
+	r.Clock.After(while, func() {
+		if !r.over {
+			p.Launch()
+		}
+	})
 }
 
-func (t *trial) restartServer() bool {
-	if t.Node == nil {
+func (r *run) restartServer() bool {
+	if r.Node == nil {
 		return false
 	}
-	t.restarts++
-	t.Crash(t.Rand.IntN(2) == 0)
-	t.Clock.After(t.between(200*time.Millisecond, 3*time.Second), t.Restart)
+	r.restarts++
+	r.Crash(r.Rand.IntN(2) == 0)
+	r.Clock.After(r.between(200*time.Millisecond, 3*time.Second), r.Restart)
 	return true
 }

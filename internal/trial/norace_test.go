@@ -8,4 +8,7 @@ const (
 
 	// sweepSample is how many sensor changes there are to each one that is tried.
 	sweepSample = 1
+
+	// crowdSeeds is how many crowds play.
+	crowdSeeds = 3
 )

@@ -1,5 +1,6 @@
-// Package trial has bots play an activity on a rig, under faults, and reports
-// how it went.
+// Package trial has bots play on a rig, under faults, and reports how it went:
+// one fireteam on one activity, or a crowd of them in one world. All the while
+// it checks the promises that docs/trial.md lists.
 package trial
 
 import (
@@ -11,22 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/client"
-	"github.com/orrery/orrery/internal/activity"
 	"github.com/orrery/orrery/internal/bots"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/rig"
 	"github.com/orrery/orrery/internal/suggest"
-	"github.com/orrery/orrery/internal/virtual"
 )
 
 // DefaultLimit is how much virtual time an activity has before it counts as stuck.
 const DefaultLimit = 2 * time.Hour
-
-// goodLink is a player's path to the server when the network is not at fault.
-var goodLink = virtual.Conditions{Delay: 20 * time.Millisecond}
 
 // Options describes a trial. Activity may be empty if the game has only one,
 // and Players zero for a full fireteam.
@@ -48,7 +43,8 @@ type Report struct {
 	Hash     string   `json:"hash"`
 }
 
-// Run plays one trial. Its error is a reason why it could not be played at all.
+// Run plays one trial. Its error is a reason why it could not be played at
+// all, or a promise that was broken.
 func Run(ctx context.Context, o Options) (Report, error) {
 	t, err := newTrial(o)
 	if err != nil {
@@ -57,34 +53,18 @@ func Run(ctx context.Context, o Options) (Report, error) {
 	return t.play(ctx)
 }
 
+// trial is one fireteam playing one activity.
 type trial struct {
-	Options
-	*rig.Rig
-	crew     *bots.Crew
-	restarts int
-
-	// observe, if set, sees the messages between actors.
-	observe func(from, to actor.ID, message any)
+	*run
+	crew *bots.Crew
 }
 
 func newTrial(o Options) (*trial, error) {
 	if err := o.complete(); err != nil {
 		return nil, err
 	}
-	t := &trial{Options: o, crew: bots.NewCrew(o.Activity, o.Players)}
-	var err error
-	t.Rig, err = rig.New(rig.Options{Game: o.Game, Content: o.Content, Seed: o.Seed, Observe: func(from, to actor.ID, message any) {
-		if t.observe != nil {
-			t.observe(from, to, message)
-		}
-	}})
-	if err != nil {
-		return nil, err
-	}
-	for range o.Players {
-		t.AddPlayer(goodLink).Launch()
-	}
-	return t, nil
+	r, err := newRun(o, o.Players)
+	return &trial{r, bots.NewCrew(o.Activity, o.Players)}, err
 }
 
 // complete fills in the defaults, and checks the rest.
@@ -113,8 +93,8 @@ func (o *Options) complete() error {
 func (t *trial) play(ctx context.Context) (Report, error) {
 	t.scheduleFaults()
 	for t.Clock.Elapsed() < t.Limit && !t.done() {
-		t.Clock.Run(bots.SteerEvery)
-		if err := cmp.Or(ctx.Err(), t.Err()); err != nil {
+		t.advance(bots.SteerEvery)
+		if err := cmp.Or(ctx.Err(), t.broken); err != nil {
 			return Report{}, err
 		}
 		for i, p := range t.Rig.Players {
@@ -128,7 +108,8 @@ func (t *trial) play(ctx context.Context) (Report, error) {
 
 // done waits for a killed player to come back, and so to read their inventory.
 func (t *trial) done() bool {
-	return t.crew.Done() && !slices.ContainsFunc(t.Rig.Players, func(p *rig.Player) bool { return p.Station == nil })
+	return t.bubbleFault != "" ||
+		t.crew.Done() && !slices.ContainsFunc(t.Rig.Players, func(p *rig.Player) bool { return p.Station == nil })
 }
 
 func (t *trial) report() (Report, error) {
@@ -136,20 +117,15 @@ func (t *trial) report() (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Report: played, Restarts: t.restarts, Log: []string{}, Hash: fmt.Sprintf("%016x", t.Hash())}
-	// The log comes from the journal, since a line on its way out can be lost with the server.
-	for _, id := range t.Disk.IDs(mail.ActivityKind) {
-		if !mail.IsMission(id) {
-			continue
-		}
-		state, err := activity.Replay(t.Games, t.Disk.Journal(id))
-		if err != nil {
-			return Report{}, err
-		}
-		report.Log = append(report.Log, state.Log...)
-		if report.Outcome == bots.Stuck {
-			for _, position := range state.Waiting {
-				report.Error += fmt.Sprintf("\n%v: waiting here", position)
+	report := Report{Report: played, Restarts: t.restarts, Log: t.log, Hash: t.hash()}
+	switch {
+	case t.bubbleFault != "":
+		report.Outcome, report.Error = client.Faulted, t.bubbleFault
+		report.Log = append(report.Log, "error: "+t.bubbleFault)
+	case report.Outcome == bots.Stuck:
+		for _, id := range t.Disk.IDs(mail.ActivityKind) {
+			if mail.IsMission(id) {
+				report.Error += t.waiting(id)
 			}
 		}
 	}

@@ -75,7 +75,7 @@ func scripted(t *testing.T, script string) Options {
 	return Options{Game: skirmish.Game, Content: game, Limit: time.Minute}
 }
 
-func run(t *testing.T, o Options) Report {
+func play(t *testing.T, o Options) Report {
 	t.Helper()
 	report, err := Run(t.Context(), o)
 	if err != nil {
@@ -91,7 +91,7 @@ func TestSharedGamesCompleteUnderAllFaults(t *testing.T) {
 			o := g.options(t)
 			for seed := range seeds {
 				o.Faults, o.Seed, o.Players = allFaults, uint64(seed), 1+seed%3
-				name, report := fmt.Sprintf("--seed %d --players %d", o.Seed, o.Players), run(t, o)
+				name, report := fmt.Sprintf("--seed %d --players %d", o.Seed, o.Players), play(t, o)
 				g.check(t, name, o.Players, report)
 				if report.Migrations == 0 || report.Restarts == 0 {
 					t.Errorf("%s had %d migrations and %d restarts", name, report.Migrations, report.Restarts)
@@ -109,7 +109,7 @@ func TestEachFaultComesOnlyWhenAskedFor(t *testing.T) {
 		if o.Faults, err = ParseFaults(name); err != nil {
 			t.Fatal(err)
 		}
-		report := run(t, o)
+		report := play(t, o)
 		sharedGames[0].check(t, name, 3, report)
 		if (report.Restarts > 0) != (name == "server") || name != "network" && (report.Migrations > 0) != (name == "host") || hashes[report.Hash] {
 			t.Errorf("%s: %+v", name, report)
@@ -124,11 +124,11 @@ func TestEachFaultComesOnlyWhenAskedFor(t *testing.T) {
 func TestASeedRepeatsItsRun(t *testing.T) {
 	o := sharedGames[1].options(t)
 	o.Faults, o.Seed = allFaults, 7
-	first, again := run(t, o), run(t, o)
+	first, again := play(t, o), play(t, o)
 	if !reflect.DeepEqual(first, again) {
 		t.Errorf("one seed gave\n%+v\nand then\n%+v", first, again)
 	}
-	if o.Seed++; run(t, o).Hash == first.Hash {
+	if o.Seed++; play(t, o).Hash == first.Hash {
 		t.Errorf("two seeds gave the hash %s", first.Hash)
 	}
 }
@@ -149,7 +149,7 @@ func TestOutcomes(t *testing.T) {
 		for _, faults := range []Faults{{}, allFaults} {
 			o := scripted(t, c.script)
 			o.Faults = faults
-			report := run(t, o)
+			report := play(t, o)
 			missing := slices.ContainsFunc(c.errors, func(text string) bool { return !strings.Contains(report.Error, text) })
 			if report.Outcome != c.outcome || missing || report.Rewards["1"]["scrap"] != c.scrap || report.Rewards["2"]["scrap"] != c.scrap {
 				t.Errorf("%s, with faults %+v: %+v", name, faults, report)
