@@ -20,6 +20,10 @@ const (
 	// balanceEvery is how often a crowded or thin instance tries to move someone.
 	balanceEvery = 3 * time.Second
 
+	// bearThinFor is how long a thin instance waits to fill or to empty by itself.
+	// Most do, and each move that is spared keeps a player free to make room later.
+	bearThinFor = 15 * time.Second
+
 	// bearCrowdFor is how long a crowded instance waits for a seat elsewhere
 	// before it has a fresh instance made.
 	bearCrowdFor = 30 * time.Second
@@ -27,10 +31,13 @@ const (
 
 // crowding is what a public instance remembers of its own fullness.
 type crowding struct {
-	crowdedSince time.Time
-	balanceAt    time.Time
-	censusAt     time.Time
-	census       mail.Census
+	// The instance has been crowded, or else thin, since a time. Otherwise balanceAt is zero.
+	crowded   bool
+	since     time.Time
+	balanceAt time.Time
+
+	censusAt time.Time
+	census   mail.Census
 }
 
 func (in *instance) hardLimit() int { return in.bubble.Players + in.bubble.Overflow }
@@ -48,6 +55,9 @@ func anySeat(*seat) bool { return true }
 
 // playing reports whether a seat's player is in the bubble, and staying.
 func (s *seat) playing() bool { return !s.Watching && !s.Lingering }
+
+// staying reports whether a seat's player is in the bubble or on their way to it, and not on their way out.
+func (s *seat) staying() bool { return !s.Lingering && !s.departed && !s.fitness.Leaving }
 
 // movable reports whether moving a team would keep within MoveEvery. Moving one
 // that is only watching disturbs nobody.
@@ -94,21 +104,20 @@ func (in *instance) makeRoom(t *actor.Turn, growing *team, excess int) bool {
 // one so thin that its players would be better off in another.
 func (in *instance) balance(t *actor.Turn) {
 	c, size := &in.crowding, in.bubble.Players
-	playing := in.count((*seat).playing)
-	crowded, thin := playing > size && len(in.state.Teams) > 1, playing > 0 && 2*playing <= size
-	if !crowded {
-		c.crowdedSince = t.Now
-	}
-	if !crowded && !thin {
+	playing := in.count(func(s *seat) bool { return s.playing() && s.staying() })
+	crowded, thin := playing > size && len(in.state.Teams) > 1, playing > 0 && 2*in.count((*seat).staying) <= size
+	switch {
+	case !crowded && !thin:
 		c.balanceAt = time.Time{}
 		return
-	}
-	if c.balanceAt.IsZero() {
-		c.balanceAt, c.crowdedSince = t.Now.Add(balanceEvery), t.Now
-	}
-	if !t.Now.Before(c.balanceAt) {
+	case c.balanceAt.IsZero() || crowded != c.crowded:
+		c.crowded, c.since, c.balanceAt = crowded, t.Now, t.Now.Add(balanceEvery)
+		if thin {
+			c.balanceAt = t.Now.Add(bearThinFor)
+		}
+	case !t.Now.Before(c.balanceAt):
 		c.balanceAt = t.Now.Add(balanceEvery)
-		move := mail.Move{Needed: t.Now.Sub(c.crowdedSince) >= bearCrowdFor}
+		move := mail.Move{Needed: crowded && t.Now.Sub(c.since) >= bearCrowdFor}
 		if thin {
 			move.Above = in.count(anySeat)
 		}
@@ -139,7 +148,9 @@ func (in *instance) takeCensus(t *actor.Turn) {
 	census := mail.Census{Seats: in.count(anySeat), Event: in.ambient.Event}
 	// An instance whose script has ended takes no strangers, and so empties and goes.
 	if in.ambient.Outcome == wire.Running {
-		census.Room = in.bubble.Players - census.Seats
+		// A seat that is about to be given up is offered at once, since its taker is
+		// as far from arriving. That may use half the overflow, and friends keep the rest.
+		census.Room = in.bubble.Players - max(in.count((*seat).staying), census.Seats-(in.bubble.Overflow+1)/2)
 	}
 	if host := in.seat(in.state.Host); host != nil {
 		census.RoundTrip = host.roundTrip()

@@ -42,6 +42,9 @@ type seat struct {
 	fitness wire.Fitness
 	standing
 
+	// departed is set while the player looks back from the next bubble.
+	departed bool
+
 	// A dedicated host was last seen at a time, and is spare once players could host.
 	seen  time.Time
 	spare bool
@@ -69,6 +72,7 @@ func (s *seat) update(wanted mail.Seat) {
 	if wanted.Character != nil {
 		s.Character = wanted.Character
 	}
+	s.departed = wanted.Watching && (s.departed || s.Entered)
 	s.Name, s.Watching, s.Lingering = wanted.Name, wanted.Watching, wanted.Lingering
 	if s.Entered = s.Entered && !s.Watching; !s.Entered {
 		s.Entry, s.Moved, s.At = wanted.Entry, wanted.Moved, fixed.Vec3{}
