@@ -19,11 +19,13 @@ import (
 	"github.com/orrery/orrery/bench/activities"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/bench/migration"
+	"github.com/orrery/orrery/bench/population"
 )
 
 var benchmarks = map[string]measure.Benchmark{
 	"activities": activities.Run,
 	"migration":  migration.Run,
+	"population": population.Run,
 }
 
 func main() {

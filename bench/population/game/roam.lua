@@ -1,0 +1,4 @@
+function main()
+  objective("Roam")
+  wait(function() return false end)
+end
