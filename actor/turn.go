@@ -30,6 +30,9 @@ type Effects struct {
 	Alarm time.Time
 
 	Residency Residency
+
+	// Expiry is the time given to Expire, or zero.
+	Expiry time.Duration
 }
 
 // Envelope is a message and its address.
@@ -66,6 +69,11 @@ func (t *Turn) Erase() {
 	t.Effects.Truncate = true
 	t.Effects.Records = t.Effects.Records[:0]
 }
+
+// Expire has a finished actor's journal deleted once d has passed and the actor
+// is not active. A later call sets a new time, and Pin cancels it. It does nothing
+// if d is not positive, or if the actor is still pinned when the turn ends.
+func (t *Turn) Expire(d time.Duration) { t.Effects.Expiry = d }
 
 // Send sends a message once the journal is durable. One addressed to nobody is dropped.
 func (t *Turn) Send(to ID, message any) {

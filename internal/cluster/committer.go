@@ -32,9 +32,9 @@ func newCommitter(n *Node) *committer {
 
 func (c *committer) run() {
 	var next time.Time
-	for c.gather(next) {
+	for serial := int64(1); c.gather(next); serial++ {
 		next = time.Now().Add(min(time.Duration(len(c.writes))*lingerPerWrite, MaxLinger))
-		if !c.node.persist(func(ctx context.Context) error { return c.node.options.Store.Commit(ctx, c.writes) }) {
+		if !c.node.persist(func(ctx context.Context) error { return c.node.options.Store.Commit(ctx, c.node.id, serial, c.writes) }) {
 			return
 		}
 		for _, s := range c.shards {

@@ -3,7 +3,7 @@
 //
 // Each actor belongs to a shard, which is a dispatch core on a goroutine. One
 // committer gathers all the shards' writes into each transaction. The package
-// imports actor and dispatch.
+// imports actor, dispatch and store.
 package cluster
 
 import (
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"log/slog"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/dispatch"
+	"github.com/orrery/orrery/internal/store"
 )
 
 const (
@@ -44,11 +46,12 @@ var (
 )
 
 // Store is what a node needs of a database; see package store. A Commit that
-// returns an error is repeated, so it must have stored nothing.
+// returns an error is repeated, with the same serial.
 type Store interface {
-	Pinned(context.Context) ([]actor.ID, error)
-	Claim(context.Context, []actor.ID) ([]dispatch.Claim, error)
-	Commit(context.Context, []*dispatch.Write) error
+	Join(context.Context, store.Member, time.Duration) (store.NodeID, error)
+	Orphans(ctx context.Context, limit int) ([]actor.ID, error)
+	Claim(context.Context, store.NodeID, []actor.ID) ([]dispatch.Claim, error)
+	Commit(ctx context.Context, node store.NodeID, serial int64, writes []*dispatch.Write) error
 	Compact(context.Context) error
 }
 
@@ -70,6 +73,7 @@ type Options struct {
 // Node runs actors. It is safe for concurrent use.
 type Node struct {
 	options   Options
+	id        store.NodeID
 	seed      maphash.Seed
 	shards    []*shard
 	committer *committer
@@ -98,7 +102,12 @@ func Start(ctx context.Context, options Options) (*Node, error) {
 		}
 		n.shards = append(n.shards, s)
 	}
-	pinned, err := options.Store.Pinned(ctx)
+	var err error
+	// With no other node to expel it, it need not renew its lease.
+	if n.id, err = options.Store.Join(ctx, store.Member{}, time.Minute); err != nil {
+		return nil, err
+	}
+	pinned, err := options.Store.Orphans(ctx, math.MaxInt)
 	if err != nil {
 		return nil, err
 	}

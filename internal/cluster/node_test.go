@@ -23,18 +23,18 @@ type failingStore struct {
 
 var errAway = errors.New("the database is away")
 
-func (s *failingStore) Claim(ctx context.Context, ids []actor.ID) ([]dispatch.Claim, error) {
+func (s *failingStore) Claim(ctx context.Context, node dispatch.NodeID, ids []actor.ID) ([]dispatch.Claim, error) {
 	if s.away.Load() {
 		return nil, errAway
 	}
-	return s.Store.Claim(ctx, ids)
+	return s.Store.Claim(ctx, node, ids)
 }
 
-func (s *failingStore) Commit(ctx context.Context, writes []*dispatch.Write) error {
+func (s *failingStore) Commit(ctx context.Context, node dispatch.NodeID, serial int64, writes []*dispatch.Write) error {
 	if s.commits.Add(1); s.away.Load() {
 		return errAway
 	}
-	return s.Store.Commit(ctx, writes)
+	return s.Store.Commit(ctx, node, serial, writes)
 }
 
 func TestNothingIsAcknowledgedWhileTheStoreIsAway(t *testing.T) {

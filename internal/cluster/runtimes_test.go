@@ -140,7 +140,9 @@ func newRealWorld(t *testing.T) *realWorld {
 	db, err := store.Open(t.Context(), t.TempDir())
 	w.check(err)
 	w.store = &failingStore{Store: db}
+	var runs store.NodeID
 	start := func() {
+		runs++
 		w.node, err = cluster.Start(t.Context(), cluster.Options{Store: w.store, Kinds: w.kinds(), Ports: w.ports(), Shards: 3})
 		w.check(err)
 	}
@@ -160,7 +162,7 @@ func newRealWorld(t *testing.T) *realWorld {
 		start()
 	}
 	w.usurp = func(id actor.ID) bool {
-		claims, err := db.Claim(t.Context(), []actor.ID{id})
+		claims, err := db.Claim(t.Context(), runs, []actor.ID{id})
 		w.check(err)
 		return claims[0].Tenure.Journal != claims[0].Tenure.Epoch
 	}

@@ -176,7 +176,7 @@ func (s *shard) end() {
 func (s *shard) claim(ids []actor.ID) {
 	var claims []dispatch.Claim
 	if s.node.persist(func(ctx context.Context) (err error) {
-		claims, err = s.node.options.Store.Claim(ctx, ids)
+		claims, err = s.node.options.Store.Claim(ctx, s.node.id, ids)
 		return err
 	}) {
 		s.do(func() { s.core.Claimed(s.now, claims) })

@@ -114,10 +114,14 @@ func (c *Core) takeTurn(a *activation, call func(*actor.Turn) error) {
 	pinned := effects.Residency == actor.Pinned || effects.Residency == actor.Unchanged && a.pinned
 	if a.kind.Durable && pinned != a.pinned {
 		w := c.openWrite(a)
-		w.Repin, w.Pinned = true, pinned
+		w.Repin, w.Pinned, w.Expire = true, pinned, 0
 	}
 	if a.kind.Durable && (effects.Truncate || len(effects.Records) > 0) {
 		c.write(a, effects)
+	}
+	if a.kind.Durable && effects.Expiry > 0 && !pinned {
+		w := c.openWrite(a)
+		w.Expire, w.Release = effects.Expiry, effects.Residency == actor.Stopped
 	}
 	a.pinned, a.lastTurn = pinned, c.clock
 	c.send(a, effects.Messages)

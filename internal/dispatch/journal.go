@@ -13,8 +13,14 @@ type Tenure struct {
 	Epoch   int64 // never given out twice; the actor's next claim ends it
 }
 
+// NodeID numbers a node, from 1.
+type NodeID int64
+
 // Claim is a store's answer to the activation of a durable actor.
 type Claim struct {
+	// Owner, unless zero, is the other live node that holds the actor. Nothing else is then set.
+	Owner NodeID
+
 	Tenure  Tenure
 	Journal [][]byte
 	Pinned  bool
@@ -32,6 +38,11 @@ type Write struct {
 	Repin    bool // the pin changes to Pinned
 	Pinned   bool
 	Remove   bool // forget the actor; only if this write leaves it no journal and no pin
+	Release  bool // the tenure ends with this write, and any node may claim the actor
+
+	// Expire, if positive, has the actor deleted after so long, once no node
+	// holds it. It does nothing to a pinned actor, and pinning cancels it.
+	Expire time.Duration
 
 	// Refused is set by the store if the tenure has ended.
 	Refused bool

@@ -1,68 +1,55 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/dispatch"
 )
 
-// Claim gives each of these distinct actors a new epoch, which ends its last
-// one, and returns their journals in the same order.
-func (s *Store) Claim(ctx context.Context, ids []actor.ID) ([]dispatch.Claim, error) {
+// MaxActorID is the length of a durable actor's kind and key together, in bytes.
+const MaxActorID = 1024
+
+// Claim answers for each of these distinct actors, in order. One that another
+// live node holds gets only its Owner. Any other becomes this node's under a new
+// epoch, which ends its last one; if its owner's lease had lapsed, that node is
+// expelled. After an error some may be this node's: claim them again.
+func (s *Store) Claim(ctx context.Context, node NodeID, ids []actor.ID) ([]dispatch.Claim, error) {
 	claims := make([]dispatch.Claim, len(ids))
-	err := s.transact(ctx, func(tx transaction) error {
-		var epoch int64
-		const reserve = `UPDATE counters SET value = value + ?1 WHERE name = 'epoch' RETURNING value - ?1`
-		if err := tx.QueryRow(reserve, len(ids)).Scan(&epoch); err != nil {
-			return err
-		}
-		claim := tx.hot(claimActor)
-		for i, id := range ids {
-			epoch++
-			c := &claims[i]
-			c.Tenure.Epoch = epoch
-			if err := claim.QueryRow(epoch, id.Kind, id.Key).Scan(&c.Tenure.Journal, &c.Pinned); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		// Nobody else can write these journals now, so reading need not hold up commits.
-		err = s.readJournals(ctx, claims)
-	}
-	if err != nil {
+	if err := s.claim(ctx, node, ids, claims); err != nil {
 		return nil, fmt.Errorf("claiming %d actors: %w", len(ids), err)
 	}
 	return claims, nil
 }
 
-// Pinned lists the pinned actors, sorted.
-func (s *Store) Pinned(ctx context.Context) ([]actor.ID, error) {
-	var ids []actor.ID
-	rows, err := s.reader.QueryContext(ctx, `SELECT kind, key FROM actors WHERE pinned = 1 ORDER BY kind, key`)
-	if err == nil {
-		var id actor.ID
-		err = each(rows, func() error {
-			ids = append(ids, id)
-			return nil
-		}, &id.Kind, &id.Key)
+func (s *Store) claim(ctx context.Context, node NodeID, ids []actor.ID, claims []dispatch.Claim) error {
+	var wanted []actor.ID
+	var answers []*dispatch.Claim
+	seen := make(map[actor.ID]bool, len(ids))
+	for i, id := range ids {
+		if seen[id] {
+			return fmt.Errorf("%s is named twice", id)
+		}
+		seen[id] = true
+		if size := len(id.Kind) + len(id.Key); size > MaxActorID {
+			claims[i].Err = fmt.Errorf("the actor's id is %w: %d bytes, and the limit is %d", ErrTooLarge, size, MaxActorID)
+			continue
+		}
+		wanted, answers = append(wanted, id), append(answers, &claims[i])
 	}
-	if err != nil {
-		return nil, fmt.Errorf("listing pinned actors: %w", err)
+	if err := s.engine.claim(ctx, node, wanted, answers); err != nil {
+		return err
 	}
-	return ids, nil
-}
 
-func (s *Store) readJournals(ctx context.Context, claims []dispatch.Claim) error {
+	// Nobody else can write these journals now, so reading need not hold up commits.
 	var lanes [laneCount][]*dispatch.Claim
-	for i := range claims {
-		if t := claims[i].Tenure; t.Journal != t.Epoch { // or else it is new
-			lanes[laneOf(t.Journal)] = append(lanes[laneOf(t.Journal)], &claims[i])
+	for _, c := range answers {
+		if t := c.Tenure; t.Journal != t.Epoch { // or else it is new, or another's
+			lanes[laneOf(t.Journal)] = append(lanes[laneOf(t.Journal)], c)
 		}
 	}
 	for lane, claims := range lanes {
@@ -76,28 +63,36 @@ func (s *Store) readJournals(ctx context.Context, claims []dispatch.Claim) error
 	return nil
 }
 
-// readLane reads some of a lane's journals from one snapshot, since Compact may
-// be moving their records from the tail to the chunks.
+// readLane reads some of a lane's journals in one statement, and so from one
+// snapshot, since Compact may be moving their records from the tail to the chunks.
 func (s *Store) readLane(ctx context.Context, lane int, claims []*dispatch.Claim) error {
-	tx, err := s.reader.BeginTx(ctx, nil)
+	journals, numbers := make(map[int64]*entry, len(claims)), make([]int64, len(claims))
+	for i, c := range claims {
+		journals[c.Tenure.Journal], numbers[i] = &entry{}, c.Tenure.Journal
+	}
+	type row struct {
+		journal, id int64 // the journal is 0 in the tail
+		blob        []byte
+	}
+	rows, err := list(ctx, s, s.reader, func(r *row) []any { return []any{&r.journal, &r.id, &r.blob} },
+		`SELECT journal, id, records FROM chunks WHERE journal `+s.inList+`
+		UNION ALL SELECT 0, id, entries FROM tail WHERE lane = $2`, jsonList(numbers), lane)
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // Nothing was written.
-
-	journals := make(map[int64]*entry, len(claims))
-	for _, c := range claims {
-		if journals[c.Tenure.Journal], err = readChunks(tx, c.Tenure.Journal); err != nil {
-			return err
-		}
-	}
-	err = readTail(tx, lane, func(e entry) {
+	// The database would move the blobs to sort them.
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(cmp.Compare(b.journal, a.journal), cmp.Compare(a.id, b.id)) })
+	add := func(e entry) {
 		if journal := journals[e.journal]; journal != nil {
 			journal.merge(e)
 		}
-	})
-	if err != nil && !errors.Is(err, errDamaged) {
-		return err
+	}
+	for _, r := range rows {
+		if r.journal != 0 {
+			add(entry{journal: r.journal, records: r.blob})
+		} else if err = eachEntry(r.blob, add); err != nil {
+			break
+		}
 	}
 	for _, c := range claims {
 		if c.Err = err; err == nil {
@@ -107,15 +102,25 @@ func (s *Store) readLane(ctx context.Context, lane int, claims []*dispatch.Claim
 	return nil
 }
 
-func readChunks(tx *sql.Tx, journal int64) (*entry, error) {
-	rows, err := tx.Query(`SELECT records FROM chunks WHERE journal = ? ORDER BY id`, journal)
-	if err != nil {
-		return nil, err
+// Orphans lists up to limit pinned actors that have no live owner, sorted. It
+// costs little when there are none, however many are pinned.
+func (s *Store) Orphans(ctx context.Context, limit int) ([]actor.ID, error) {
+	if limit < 0 {
+		return nil, errors.New("listing orphans: the limit is negative")
 	}
-	all := &entry{journal: journal}
-	var records sql.RawBytes
-	return all, each(rows, func() error {
-		all.records = append(all.records, records...)
-		return nil
-	}, &records)
+	// The recursion steps through the index from one owner to the next.
+	ids, err := list(ctx, s, s.reader, func(id *actor.ID) []any { return []any{&id.Kind, &id.Key} }, `
+		WITH RECURSIVE owners (id) AS (
+			SELECT min(owner) FROM actors WHERE pinned
+			UNION ALL
+			SELECT (SELECT min(owner) FROM actors WHERE pinned AND owner > owners.id) FROM owners WHERE id IS NOT NULL
+		), absent AS MATERIALIZED (
+			SELECT id FROM owners WHERE id NOT IN (SELECT id FROM nodes WHERE lapses > `+s.now+`)
+		)
+		SELECT kind, key FROM absent CROSS JOIN actors WHERE pinned AND owner = absent.id LIMIT $1`, int64(limit))
+	if err != nil {
+		return nil, fmt.Errorf("listing orphans: %w", err)
+	}
+	slices.SortFunc(ids, func(a, b actor.ID) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Key, b.Key)) })
+	return ids, nil
 }

@@ -2,87 +2,94 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strconv"
+	"time"
 
 	"github.com/orrery/orrery/internal/dispatch"
 )
 
-// Commit stores the writes in one transaction, and marks as refused those
-// whose epoch has ended. After an error none is stored, and it may be called again.
-func (s *Store) Commit(ctx context.Context, writes []*dispatch.Write) error {
-	var tails [laneCount][]byte
-	err := s.transact(ctx, func(tx transaction) error {
-		if err := fence(tx, writes); err != nil {
-			return err
-		}
-		for _, w := range writes {
-			if w.Refused {
-				continue
-			}
-			if err := updateActor(tx, w); err != nil {
-				return err
-			}
-			if w.Truncate || len(w.Records) > 0 {
-				tail := &tails[laneOf(w.Journal)]
-				*tail = appendEntry(*tail, w.Journal, w.Truncate, w.Records)
-			}
-		}
-		return extendTails(tx, &tails)
-	})
+const (
+	// MaxSweep is how many journals one Sweep deletes.
+	MaxSweep = 256
+
+	// ForgetNodesAfter is how long a lease has lapsed when Sweep expels its node.
+	ForgetNodesAfter = 24 * time.Hour
+)
+
+var errSuperseded = errors.New("the node has made a later commit")
+
+// Commit stores a node's writes, at most one for each tenure, in one
+// transaction, and marks as refused those whose tenure has ended.
+//
+// A node makes one commit at a time, each with a greater serial than the last,
+// from 1. After an error it is stored whole or not at all: repeat it with the
+// same serial and writes, and it is stored once. After ErrExpelled all the
+// writes are marked as refused, though an earlier try may have stored them.
+func (s *Store) Commit(ctx context.Context, node NodeID, serial int64, writes []*dispatch.Write) error {
+	if serial < 1 {
+		return fmt.Errorf("committing %d journals: serials count from 1, and this is %d", len(writes), serial)
+	}
+	refused, err := s.engine.commit(ctx, node, serial, writes)
+	expelled := errors.Is(err, ErrExpelled)
+	for _, w := range writes {
+		w.Refused = expelled
+	}
+	if err == nil {
+		err = markRefused(writes, refused)
+	}
 	if err != nil {
 		return fmt.Errorf("committing %d journals: %w", len(writes), err)
 	}
-	for lane, entries := range tails {
-		if len(entries) > 0 {
-			s.lanes.grow(lane, 1, len(entries))
+	var added [laneCount]int
+	for _, w := range writes {
+		if !w.Refused && hasEntry(w) {
+			added[laneOf(w.Journal)] += entryOverhead
+			for _, record := range w.Records {
+				added[laneOf(w.Journal)] += 1 + len(record)
+			}
 		}
 	}
+	s.lanes.grow(&added)
 	return nil
 }
 
-// fence checks all the epochs in one statement, which returns nothing in the usual case.
-func fence(tx transaction, writes []*dispatch.Write) error {
-	epochs := append(make([]byte, 0, 8*len(writes)), '[')
-	for i, w := range writes {
-		if i > 0 {
-			epochs = append(epochs, ',')
+func markRefused(writes []*dispatch.Write, places []int) error {
+	for _, place := range places {
+		if place >= len(writes) {
+			return errors.New("its serial was used for other writes")
 		}
-		epochs = strconv.AppendInt(epochs, w.Epoch, 10)
-		w.Refused = false
-	}
-	rows, err := tx.hot(endedEpochs).Query(string(append(epochs, ']')))
-	if err != nil {
-		return err
-	}
-	var place int
-	return each(rows, func() error {
 		writes[place].Refused = true
-		return nil
-	}, &place)
-}
-
-func updateActor(tx transaction, w *dispatch.Write) (err error) {
-	switch {
-	case w.Remove:
-		if _, err = tx.hot(deleteActor).Exec(w.Epoch); err == nil {
-			_, err = tx.hot(deleteChunks).Exec(w.Journal)
-		}
-	case w.Repin:
-		_, err = tx.hot(pinActor).Exec(w.Pinned, w.Epoch)
-	}
-	return err
-}
-
-func extendTails(tx transaction, tails *[laneCount][]byte) error {
-	insert := tx.hot(insertTail)
-	for lane, entries := range tails {
-		if len(entries) == 0 {
-			continue
-		}
-		if _, err := insert.Exec(lane, entries); err != nil {
-			return err
-		}
 	}
 	return nil
+}
+
+func hasEntry(w *dispatch.Write) bool { return w.Truncate || len(w.Records) > 0 }
+
+func changesActor(w *dispatch.Write) bool { return w.Repin || w.Remove || w.Release || w.Expire > 0 }
+
+// Sweep deletes up to MaxSweep actors whose journals have expired and which no
+// node holds, and returns how many. Any node may call it at any time.
+func (s *Store) Sweep(ctx context.Context) (int, error) {
+	swept := 0
+	expired, err := list(ctx, s, s.reader, func(t *dispatch.Tenure) []any { return []any{&t.Epoch, &t.Journal} },
+		`SELECT epoch, journal FROM actors
+		WHERE expires > 0 AND expires <= `+s.now+` AND owner NOT IN (SELECT id FROM nodes) ORDER BY expires LIMIT $1`, MaxSweep)
+	if err == nil {
+		swept, err = s.engine.sweep(ctx, expired)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("deleting expired journals: %w", err)
+	}
+	var added [laneCount]int
+	for _, t := range expired {
+		added[laneOf(t.Journal)] += entryOverhead
+	}
+	s.lanes.grow(&added)
+	return swept, nil
+}
+
+// appendTombstone adds the entry that cancels whatever a swept journal still has in the tail.
+func appendTombstone(entries []byte, journal int64) []byte {
+	return appendEntry(entries, journal, true, nil)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -18,102 +19,136 @@ const (
 	// reads besides its own journal.
 	maxTailBytes = 2 << 20
 	maxTailRows  = 2048
+
+	// entryOverhead is about what an entry takes beyond its records.
+	entryOverhead = 5
 )
 
 func laneOf(journal int64) int { return int(journal % laneCount) }
 
-// laneSizes says when to compact. Nothing is lost if it is a little out.
+type tailSize struct{ rows, bytes int }
+
+func (t tailSize) long() bool { return t.rows >= maxTailRows || t.bytes >= maxTailBytes }
+
+// laneSizes guesses when a tail is long enough to be worth measuring. It takes
+// every node to write as much as this one, so the busiest is never late.
 type laneSizes struct {
-	mu          sync.Mutex
-	rows, bytes [laneCount]int
-	next        int // lanes take turns, so that a damaged one cannot starve the rest
+	compacting sync.Mutex
+
+	mu      sync.Mutex
+	guesses [laneCount]tailSize
+	others  int // live nodes besides this one
+	next    int // lanes take turns, so that a damaged one cannot starve the rest
 }
 
-func (l *laneSizes) grow(lane, rows, bytes int) {
+func (l *laneSizes) share(nodes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.rows[lane] += rows
-	l.bytes[lane] += bytes
+	l.others = max(nodes-1, 0)
 }
 
-func (l *laneSizes) nextFull() (lane, rows, bytes int, found bool) {
+// grow counts a row in each lane that has had bytes added.
+func (l *laneSizes) grow(added *[laneCount]int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for lane, bytes := range added {
+		if bytes > 0 {
+			l.guesses[lane].rows += 1 + l.others
+			l.guesses[lane].bytes += bytes * (1 + l.others)
+		}
+	}
+}
+
+func (l *laneSizes) set(lane int, size tailSize) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.guesses[lane] = size
+}
+
+func (l *laneSizes) nextLong() (lane int, found bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for range laneCount {
 		lane, l.next = l.next, (l.next+1)%laneCount
-		if l.rows[lane] >= maxTailRows || l.bytes[lane] >= maxTailBytes {
-			return lane, l.rows[lane], l.bytes[lane], true
+		if l.guesses[lane].long() {
+			return lane, true
 		}
 	}
-	return 0, 0, 0, false
+	return 0, false
 }
 
-func (s *Store) measureLanes(ctx context.Context) error {
-	sizes, err := s.reader.QueryContext(ctx, `SELECT lane, count(*), sum(length(entries)) FROM tail GROUP BY lane`)
+func (s *Store) measure(ctx context.Context, lane int) (tailSize, error) {
+	sizes, err := list(ctx, s, s.reader, func(t *tailSize) []any { return []any{&t.rows, &t.bytes} },
+		`SELECT count(*), coalesce(sum(length(entries)), 0) FROM tail WHERE lane = $1`, lane)
 	if err != nil {
-		return err
+		return tailSize{}, err
 	}
-	var lane, rows, bytes int
-	return each(sizes, func() error {
-		if lane < 0 || lane >= laneCount {
-			return fmt.Errorf("%w: there is no lane %d", errDamaged, lane)
-		}
-		s.lanes.grow(lane, rows, bytes)
-		return nil
-	}, &lane, &rows, &bytes)
+	s.lanes.set(lane, sizes[0])
+	return sizes[0], nil
 }
 
 // Compact moves one long tail into chunks, and costs nothing if none is long.
-// Call it between commits. No journal changes, whether it fails or not.
+// Every node calls it between commits. No journal changes, whether it fails or not.
 func (s *Store) Compact(ctx context.Context) error {
-	lane, rows, bytes, found := s.lanes.nextFull()
+	lane, found := s.lanes.nextLong()
 	if !found {
 		return nil
 	}
-	if err := s.transact(ctx, func(tx transaction) error { return compact(tx, lane) }); err != nil {
+	size, err := s.measure(ctx, lane)
+	// Nearly long will do, or each guess that fell just short would cost another measurement.
+	if err == nil && (tailSize{size.rows * 8 / 7, size.bytes * 8 / 7}).long() {
+		err = s.compact(ctx, lane)
+	}
+	if err != nil {
 		return fmt.Errorf("compacting lane %d: %w", lane, err)
 	}
-	s.lanes.grow(lane, -rows, -bytes)
 	return nil
 }
 
-func compact(tx transaction, lane int) error {
-	merged := map[int64]*entry{}
-	err := readTail(tx.Tx, lane, func(e entry) {
-		journal := merged[e.journal]
-		if journal == nil {
-			journal = &entry{}
-			merged[e.journal] = journal
-		}
-		journal.merge(e)
-	})
-	if err != nil {
+// compact holds no lock in the database while it merges. A journal's entries are
+// committed in the order of their ids, so what it reads of each is a prefix.
+func (s *Store) compact(ctx context.Context, lane int) error {
+	s.lanes.compacting.Lock()
+	defer s.lanes.compacting.Unlock()
+	var rows []int64
+	var merged []*entry
+	err := s.engine.attempt(ctx, CallTimeout, func(ctx context.Context) (err error) {
+		rows, merged, err = mergeTail(ctx, s.reader, lane)
 		return err
+	})
+	if err == nil && len(rows) > 0 {
+		err = s.engine.compact(ctx, lane, rows, merged)
 	}
-	truncate, insert := tx.hot(deleteChunks), tx.hot(insertChunk)
-	for _, journal := range slices.Sorted(maps.Keys(merged)) {
-		e := merged[journal]
-		if e.truncate {
-			if _, err := truncate.Exec(journal); err != nil {
-				return err
-			}
-		}
-		if len(e.records) > 0 {
-			if _, err := insert.Exec(journal, e.records); err != nil {
-				return err
-			}
-		}
+	if err == nil {
+		s.lanes.set(lane, tailSize{})
 	}
-	_, err = tx.Exec(`DELETE FROM tail WHERE lane = ?`, lane)
 	return err
 }
 
-// readTail visits a lane's entries, oldest first. Their records are valid only during the visit.
-func readTail(tx *sql.Tx, lane int, visit func(entry)) error {
-	rows, err := tx.Query(`SELECT entries FROM tail WHERE lane = ? ORDER BY id`, lane)
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// mergeTail returns the ids of a lane's rows, and one entry for each journal in them, both in order.
+func mergeTail(ctx context.Context, db querier, lane int) (ids []int64, merged []*entry, err error) {
+	rows, err := db.QueryContext(ctx, `SELECT id, entries FROM tail WHERE lane = $1 ORDER BY id`, lane)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
+	journals := map[int64]*entry{}
+	add := func(e entry) {
+		journal := journals[e.journal]
+		if journal == nil {
+			journal = &entry{journal: e.journal}
+			journals[e.journal] = journal
+		}
+		journal.merge(e)
+	}
+	var id int64
 	var entries sql.RawBytes
-	return each(rows, func() error { return eachEntry(entries, visit) }, &entries)
+	err = each(rows, func() error {
+		ids = append(ids, id)
+		return eachEntry(entries, add)
+	}, &id, &entries)
+	return ids, slices.SortedFunc(maps.Values(journals), func(a, b *entry) int { return cmp.Compare(a.journal, b.journal) }), err
 }

@@ -1,5 +1,5 @@
-// Package store keeps what must outlive a node, in SQLite: actors' journals and
-// pins, game content, secrets and players.
+// Package store keeps what must outlive a node, in SQLite or PostgreSQL: the
+// cluster's members, actors' owners and journals, game content, secrets and players.
 //
 // A row for every record would dirty a page for every record, so journals are
 // stored in two steps. Each belongs to one of a few lanes, and a commit adds one
@@ -7,7 +7,8 @@
 // long, Compact sorts it into one chunk for each journal. A journal is its
 // chunks, and then its entries in the tail.
 //
-// The package imports actor and dispatch, for the types of what it stores.
+// What one statement can do is written once, for both databases. The rest is
+// behind [engine]. The package imports actor and dispatch, for the types of what it stores.
 package store
 
 import (
@@ -17,24 +18,28 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
+	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
-	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/dispatch"
 )
 
-// The files in a data folder, beside SQLite's own -wal and -shm.
 const (
-	databaseFile = "orrery.db"
-	lockFile     = "orrery.lock"
-)
+	// CallTimeout is how long a call waits for PostgreSQL, and ContentTimeout one that carries a game.
+	CallTimeout    = 10 * time.Second
+	ContentTimeout = 2 * time.Minute
 
-// maxReaders is how many queries may run at once, beside the one writer.
-const maxReaders = 4
+	// MaxText is the length of a name, an address or a hash, in bytes.
+	MaxText = 256
+
+	// maxReaders is how many queries may run at once, beside the writes.
+	maxReaders = 4
+)
 
 // Errors that a store returns, wrapped.
 var (
@@ -42,142 +47,176 @@ var (
 	ErrTooNew   = errors.New("it was written by a newer Orrery")
 	ErrNotFound = errors.New("not found")
 	ErrTooLarge = errors.New("too large")
+
+	// ErrExpelled is for good: the node owns nothing, and must join afresh.
+	ErrExpelled = errors.New("the node is no longer a member")
 )
 
-//go:embed migrations/*.sql
+//go:embed migrations
 var migrations embed.FS
 
-// Store is an open data folder. It is safe for concurrent use. Whatever it has
+// engine is what the two databases do differently. Each change is atomic.
+type engine interface {
+	// migrations returns the provider of the schema, and what frees it.
+	migrations() (*goose.Provider, func() error, error)
+	prepare(context.Context) error
+
+	// attempt bounds a call that has no transaction open between its statements. It may repeat it.
+	attempt(ctx context.Context, limit time.Duration, call func(context.Context) error) error
+
+	join(ctx context.Context, m Member, lease time.Duration) (NodeID, error)
+	newPlayer(ctx context.Context, name string) (uint64, error)
+
+	// claim fills in each claim's Owner, or else its Tenure and Pinned.
+	claim(ctx context.Context, node NodeID, ids []actor.ID, claims []*dispatch.Claim) error
+	// commit returns the places of the refused writes.
+	commit(ctx context.Context, node NodeID, serial int64, writes []*dispatch.Write) ([]int, error)
+	// compact replaces rows of a lane's tail with their merged entries, unless some have gone.
+	compact(ctx context.Context, lane int, rows []int64, merged []*entry) error
+	// sweep deletes the actors that still have these tenures, and forgets nodes long lapsed.
+	sweep(ctx context.Context, expired []dispatch.Tenure) (int, error)
+
+	close() error
+}
+
+// pools are the connections for the statements that both databases share.
+type pools struct {
+	reader, writer *sql.DB
+	leases         *sql.DB // so that a renewal does not queue behind claims
+
+	now    string // SQL for the database's clock, in milliseconds
+	inList string // SQL that tests whether a number is in $1, a jsonList
+}
+
+// Store is an open database. It is safe for concurrent use. Whatever it has
 // written is on the disk when the call returns.
 type Store struct {
-	lock           *flock.Flock
-	writer, reader *sql.DB
-	statements     map[string]*sql.Stmt // the writer's hot ones, by their text
-	lanes          laneSizes
+	engine engine
+	pools
+	lanes laneSizes
 }
 
-// Open opens a data folder, creating it or bringing its format up to date if need be.
-func Open(ctx context.Context, dir string) (*Store, error) {
-	s := &Store{}
-	if err := s.open(ctx, dir); err != nil {
-		return nil, errors.Join(fmt.Errorf("data folder %s: %w", dir, err), s.Close())
+// IsURL reports whether a location names a server and not a folder.
+func IsURL(location string) bool { return strings.Contains(location, "://") }
+
+// Describe names a location for people. It leaves out any password.
+func Describe(location string) string {
+	if !IsURL(location) {
+		return "data folder " + location
 	}
-	return s, nil
+	u, err := parseURL(location)
+	if err != nil {
+		return "database"
+	}
+	return "database " + u.Scheme + "://" + u.Host + u.Path
 }
 
-func (s *Store) open(ctx context.Context, dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+// Open opens a data folder or a postgres:// URL, creating the tables or
+// bringing them up to date if need be.
+func Open(ctx context.Context, location string) (*Store, error) {
+	s, err := connect(location, readWrite)
+	if err == nil {
+		if err = s.setUp(ctx); err == nil {
+			return s, nil
+		}
+		err = errors.Join(err, s.Close())
 	}
-	// The system drops this lock however the process ends, so it is never stale.
-	s.lock = flock.New(filepath.Join(dir, lockFile))
-	if locked, err := s.lock.TryLock(); err != nil {
-		return err
-	} else if !locked {
-		return ErrLocked
+	return nil, fmt.Errorf("%s: %w", Describe(location), err)
+}
+
+type access bool
+
+const readWrite, readOnly access = true, false
+
+func connect(location string, mode access) (*Store, error) {
+	if IsURL(location) {
+		p, err := connectPostgres(location)
+		if err != nil {
+			return nil, err
+		}
+		return &Store{engine: p, pools: p.pools}, nil
 	}
-	if err := s.connect(filepath.Join(dir, databaseFile)); err != nil {
-		return err
+	q := &sqlite{}
+	if err := q.connect(location, mode); err != nil {
+		return nil, errors.Join(err, q.close())
 	}
+	return &Store{engine: q, pools: q.pools}, nil
+}
+
+func (s *Store) setUp(ctx context.Context) error {
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
-	s.statements = map[string]*sql.Stmt{}
-	for _, query := range hotQueries {
-		statement, err := s.writer.PrepareContext(ctx, query)
-		if err != nil {
+	if err := s.engine.prepare(ctx); err != nil {
+		return err
+	}
+	for lane := range laneCount {
+		if _, err := s.measure(ctx, lane); err != nil {
 			return err
 		}
-		s.statements[query] = statement
 	}
-	return s.measureLanes(ctx)
-}
-
-func (s *Store) connect(path string) error {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return err
-	}
-	// It holds secrets, and SQLite would create it readable by all.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := file.Close(); err != nil {
-		return err
-	}
-	// A URI, so that a ? or a # in the path is part of the name.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	source := uri.String() + "?_pragma=busy_timeout(5000)"
-	s.writer, err = sql.Open("sqlite", source+"&_txlock=immediate"+
-		"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=fullfsync(1)"+ // macOS's plain fsync stops at the drive's cache
-		"&_pragma=cache_size(-16384)&_pragma=wal_autocheckpoint(4096)&_pragma=journal_size_limit(67108864)")
-	if err != nil {
-		return err
-	}
-	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = sql.Open("sqlite", source+"&_pragma=query_only(1)"); err != nil {
-		return err
-	}
-	s.reader.SetMaxOpenConns(maxReaders)
-	s.reader.SetMaxIdleConns(maxReaders)
 	return nil
 }
 
 func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
+	provider, free, err := s.engine.migrations()
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
+	defer free() //nolint:errcheck // What it did is committed.
 	found, known, err := provider.GetVersions(ctx)
 	if err != nil {
 		return err
 	}
 	if found > known {
-		return fmt.Errorf("%w: its format is version %d, and this one reads up to %d", ErrTooNew, found, known)
+		return tooNew(found, known)
 	}
 	_, err = provider.Up(ctx)
 	return err
 }
 
-// Close closes the database and frees the folder for another process.
-func (s *Store) Close() error {
-	var err error
-	for _, db := range []*sql.DB{s.reader, s.writer} {
-		if db != nil {
-			err = errors.Join(err, db.Close())
-		}
-	}
-	if s.lock != nil {
-		err = errors.Join(err, s.lock.Unlock())
-	}
-	return err
-}
-
-// transaction is a write in progress. Its statements are not cancelled one by
-// one, which would cost a goroutine each: ending the context rolls it back.
-type transaction struct {
-	*sql.Tx
-	statements map[string]*sql.Stmt
-}
-
-func (t transaction) hot(query string) *sql.Stmt { return t.Stmt(t.statements[query]) }
-
-func (s *Store) transact(ctx context.Context, change func(transaction) error) error {
-	tx, err := s.writer.BeginTx(ctx, nil)
+func newProvider(dialect goose.Dialect, db *sql.DB, folder string, options ...goose.ProviderOption) (*goose.Provider, error) {
+	files, err := fs.Sub(migrations, "migrations/"+folder)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer tx.Rollback() //nolint:errcheck // It fails only after a commit, or an error already reported.
-	if err := change(transaction{tx, s.statements}); err != nil {
+	return goose.NewProvider(dialect, db, files, append(options, goose.WithDisableGlobalRegistry(true))...)
+}
+
+func tooNew(found, known int64) error {
+	return fmt.Errorf("%w: its format is version %d, and this one reads up to %d", ErrTooNew, found, known)
+}
+
+// Close closes the database, and frees a folder for another process.
+func (s *Store) Close() error { return s.engine.close() }
+
+// exec runs a statement that changes something, and returns how many rows.
+func (s *Store) exec(ctx context.Context, db *sql.DB, statement string, args ...any) (changed int64, err error) {
+	err = s.engine.attempt(ctx, CallTimeout, func(ctx context.Context) error {
+		result, err := db.ExecContext(ctx, statement, args...)
+		if err == nil {
+			changed, err = result.RowsAffected()
+		}
 		return err
-	}
-	return tx.Commit()
+	})
+	return changed, err
+}
+
+// list runs a query and returns its rows. columns says where in a T each goes.
+func list[T any](ctx context.Context, s *Store, db *sql.DB, columns func(*T) []any, query string, args ...any) (all []T, err error) {
+	err = s.engine.attempt(ctx, CallTimeout, func(ctx context.Context) error {
+		rows, err := db.QueryContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		var row T
+		all = nil
+		return each(rows, func() error {
+			all = append(all, row)
+			return nil
+		}, columns(&row)...)
+	})
+	return all, err
 }
 
 // each calls visit after scanning each of a query's rows into columns.
@@ -192,4 +231,34 @@ func each(rows *sql.Rows, visit func() error, columns ...any) error {
 		}
 	}
 	return rows.Err()
+}
+
+// checkText refuses on both databases what PostgreSQL cannot keep, so that any game can move there.
+func checkText(what, text string) error {
+	switch {
+	case len(text) > MaxText:
+		return fmt.Errorf("%s is %w: %d bytes, and the limit is %d", what, ErrTooLarge, len(text), MaxText)
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return fmt.Errorf("%s must be UTF-8 with no zero byte", what)
+	}
+	return nil
+}
+
+// milliseconds rounds up, so that no time is taken for none.
+func milliseconds(d time.Duration) int64 {
+	if d%time.Millisecond > 0 {
+		return d.Milliseconds() + 1
+	}
+	return d.Milliseconds()
+}
+
+func jsonList(numbers []int64) string {
+	text := append(make([]byte, 0, 8*len(numbers)+2), '[')
+	for i, n := range numbers {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = strconv.AppendInt(text, n, 10)
+	}
+	return string(append(text, ']'))
 }
