@@ -278,8 +278,14 @@ func (s *Station) tellHeading(now time.Time) {
 	if f.Lingering && s.hasFriendIn(j.from) && now.Sub(j.arrived) < lingerForFriends && j.heading.Approach != wire.Crossing {
 		return
 	}
-	if j.heading != j.sent || now.Sub(j.sentAt) >= repeatTravel {
-		j.sent, j.sentAt = j.heading, now
+	// One who turns straight back waits for their old avatar to go. Or it would
+	// be theirs again, and still standing in the exit.
+	heading := j.heading
+	if heading.Approach == wire.Crossing && s.near != nil && s.near.Bubble == toward && s.near.picture.avatar != 0 {
+		heading.Approach = wire.Imminent
+	}
+	if heading != j.sent || now.Sub(j.sentAt) >= repeatTravel {
+		j.sent, j.sentAt = heading, now
 		s.link.send(&j.sent)
 	}
 }
