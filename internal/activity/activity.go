@@ -41,7 +41,7 @@ type activity struct {
 	told    mail.Progress
 
 	pending []input
-	early   []input // flags: see receiveFlags
+	early   []earlyFlags
 	woken   time.Time
 }
 

@@ -2,6 +2,7 @@ package activity
 
 import (
 	"slices"
+	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
@@ -30,7 +31,7 @@ func (a *activity) Receive(t *actor.Turn, from actor.ID, message any) {
 	case *wire.Report:
 		a.receiveReport(m)
 	case mail.Effects:
-		a.receiveFlags(input{kind: flagsInput, peer: from, sequence: m.Effects[len(m.Effects)-1].Number, flags: m.Effects})
+		a.receiveFlags(t, input{kind: flagsInput, peer: from, sequence: m.Effects[len(m.Effects)-1].Number, flags: m.Effects})
 	case mail.Applied:
 		if a.outbox.owes(from, m.Number) {
 			// Someone who has left may have selected another, which has not played here.
@@ -87,24 +88,34 @@ func (a *activity) receiveMission(t *actor.Turn, m mail.Mission) {
 		}
 	}
 	a.queueMission()
-	a.early = slices.DeleteFunc(a.early, func(in input) bool {
+	a.early = slices.DeleteFunc(a.early, func(in earlyFlags) bool {
 		if a.hasPlayerOn(in.peer) {
-			a.queue(in)
+			a.queue(in.input)
 			return true
 		}
 		return false
 	})
 }
 
-// receiveFlags holds back a mission's flags that outrun the word that its players
-// are in the bubble. If they come again first, the players have been and gone.
-func (a *activity) receiveFlags(in input) {
-	held := len(a.early)
-	a.early = slices.DeleteFunc(a.early, func(old input) bool { return old.peer == in.peer })
-	if a.run.home == nil || a.hasPlayerOn(in.peer) || len(a.early) < held || held == maxPending {
+// earlyFlags are a mission's, which have outrun the word that its players are in the bubble.
+type earlyFlags struct {
+	input
+	since time.Time
+}
+
+// awaitSender is how long they wait for that word. After it, the players have been and gone.
+const awaitSender = 5 * time.Second
+
+func (a *activity) receiveFlags(t *actor.Turn, in input) {
+	since := t.Now
+	if i := slices.IndexFunc(a.early, func(old earlyFlags) bool { return old.peer == in.peer }); i >= 0 {
+		since = a.early[i].since
+		a.early = slices.Delete(a.early, i, i+1)
+	}
+	if a.run.home == nil || a.hasPlayerOn(in.peer) || t.Now.Sub(since) >= awaitSender || len(a.early) == maxPending {
 		a.queue(in)
 	} else {
-		a.early = append(a.early, in)
+		a.early = append(a.early, earlyFlags{in, since})
 	}
 }
 
