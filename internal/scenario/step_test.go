@@ -28,6 +28,10 @@ func (s *scene) step(words []string) {
 		s.check(s.Install(s.load()))
 	case "delay":
 		s.delay(rest[0], s.duration(rest[1]))
+	case "lose":
+		s.drop = func(from, to actor.ID, _ any) bool {
+			return losable(from, to) && s.Rand.IntN(100) < s.number(strings.TrimSuffix(rest[0], "%"))
+		}
 	case "wait":
 		s.wait(s.duration(rest[0]))
 	case "when":
@@ -90,6 +94,8 @@ func (s *scene) playerStep(p *player, verb string, rest []string) {
 				s.playerStep(p, "heads", []string{"to", s.view(p).Level.Places[exit.Place].Name})
 			}
 		}
+	case "claims": // to be in the first exit, as an altered game might
+		s.check(p.Link.Send(wire.Encode(&wire.Travel{From: wire.Instance(p.Station.Status().Instance), Exit: 1, Approach: wire.Crossing})))
 	case "paces":
 		p.pace = fixed.Int(s.number(rest[0])) / fullSpeed
 	case "stops":
