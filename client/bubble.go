@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/internal/feed"
 	"github.com/orrery/orrery/internal/snapshot"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
@@ -21,6 +22,8 @@ type bubble struct {
 	setting    *setting
 	simulation Simulation
 	translator *translator // nil unless the node's schema is newer than the game's
+
+	store *replica.Store
 
 	roster    wire.Roster
 	announced struct {
@@ -42,7 +45,7 @@ type bubble struct {
 	host         *host
 	peer, former *peer
 
-	inputs  *snapshot.Inputs
+	inputs  *feed.Inputs
 	packet  []byte // scratch
 	picture picture
 
@@ -57,9 +60,13 @@ func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, erro
 	if err != nil {
 		return nil, fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, where.Bubble, err)
 	}
+	store, err := s.newStore(setting)
+	if err != nil {
+		return nil, fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, where.Bubble, err)
+	}
 	b := &bubble{
-		Location: where, station: s, setting: setting, simulation: simulation,
-		inputs:  snapshot.NewInputs(inputOf(setting.schema), 1),
+		Location: where, station: s, setting: setting, simulation: simulation, store: store,
+		inputs:  feed.Of(store).Inputs,
 		picture: picture{playout: snapshot.NewPlayout(TickTime)},
 	}
 	b.translate()
@@ -104,10 +111,10 @@ func (b *bubble) advance(now time.Time, due int) {
 		b.host.advance(now, ticks, due-ticks)
 	}
 	if b.former != nil {
-		b.former.sendInputs(now)
+		b.former.exchange(now)
 	}
 	if b.peer != nil {
-		b.peer.sendInputs(now)
+		b.peer.exchange(now)
 		b.peer.watch(now)
 	}
 	b.predict(now)
@@ -127,13 +134,13 @@ func (b *bubble) measure() wire.Fitness {
 		Retiring: s.hidden || s.commands.retiring || !s.commands.leaving.IsZero(),
 		Leaving:  b == s.here && s.journey.leaving,
 		Calm:     b == s.here && s.journey.calm && b.setting.Public,
-		Current:  b.latest != nil && (b.peer == nil || b.peer.mirror.Complete() || b.fitness.Current),
+		Current:  b.latest != nil && (b.peer == nil || b.peer.mirror().Complete() || b.fitness.Current),
 		Quality: wire.Quality{
 			RoundTrip: wire.MillisOf(s.link.roundTrip), FrameTime: wire.MillisOf(s.machine.FrameTime), Uplink: uint32(max(s.machine.Uplink, 0)),
 		},
 	}
 	if b.peer != nil {
-		fitness.Quality.Loss = uint16(b.peer.mirror.Loss() * 1000)
+		fitness.Quality.Loss = uint16(b.peer.mirror().Loss() * 1000)
 	}
 	return fitness
 }
@@ -168,6 +175,7 @@ func (b *bubble) setRoster(now time.Time, roster *wire.Roster) {
 	}
 	changed := roster.Reign != b.roster.Reign || roster.Host != b.roster.Host
 	b.roster = *roster
+	b.seatStore(now)
 	if changed {
 		b.changeHost(now)
 	}
@@ -201,15 +209,16 @@ func (b *bubble) fromPeer(now time.Time, from schema.Player, data []byte) {
 	kind, tag, payload, ok := wire.SplitPeer(data)
 	switch {
 	case !ok:
-	case kind == wire.PeerSnapshot && b.peer.follows(from, tag):
-		b.peer.receive(now, payload)
-	case kind == wire.PeerSnapshot && b.former.follows(from, tag):
-		b.former.receive(now, payload)
-	case b.host == nil || tag != b.host.tag:
-	case kind == wire.PeerInputs:
-		b.host.receiveInputs(now, from, payload)
-	case kind == wire.PeerHandover && from == b.roster.Giver:
-		b.host.receiveHandover(payload)
+	case kind == wire.PeerHandover:
+		if b.host != nil && tag == b.host.tag && from == b.roster.Giver {
+			b.host.receiveHandover(payload)
+		}
+	case b.peer != nil && tag == b.peer.tag:
+		b.peer.receive(now, b.peer.packet(from, kind, payload))
+	case b.former != nil && tag == b.former.tag:
+		b.former.receive(now, b.former.packet(from, kind, payload))
+	case b.host != nil && tag == b.host.tag:
+		_, _ = b.host.store.Receive(now, b.host.packet(from, kind, payload))
 	}
 }
 

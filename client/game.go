@@ -26,6 +26,10 @@ type Game struct {
 	// mistake in the units, is what "orrery check" prints.
 	NewSimulation func(Bubble) (Simulation, error)
 
+	// Replication may declare spaces, rules, policies and a cascade. Without any,
+	// everyone gets every object. The station sets its Schema, Tick and PacketSize.
+	Replication replica.Config
+
 	// NewBot returns a player for "orrery trial" and "orrery bots". It may be nil.
 	NewBot func(seed uint64) Bot
 }
@@ -65,7 +69,8 @@ type Simulation interface {
 	// Keep removes from the world all that belongs to sensors other than these.
 	Keep(sensors []sensor.ID)
 
-	// Publish adds the objects that other stations see to an empty world.
+	// Publish adds the objects that other stations see to an empty world. Their
+	// IDs must be under 2³¹. See [Station.Objects] for objects of other kinds.
 	Publish(world *replica.World)
 
 	// Adopt replaces the world with a station's duplicas, keeping their IDs,

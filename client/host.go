@@ -1,10 +1,11 @@
 package client
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
-	"github.com/orrery/orrery/internal/snapshot"
+	"github.com/orrery/orrery/internal/feed"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
@@ -13,9 +14,7 @@ import (
 
 // host is this station's reign over a bubble.
 type host struct {
-	bubble *bubble
-	reign  wire.Reign
-	tag    wire.Tag
+	service
 
 	// live is set once the simulation is running. Until then the host gathers
 	// what it needs to begin: see migration.go.
@@ -26,30 +25,30 @@ type host struct {
 	// until is the last tick to simulate, once the state has been handed over.
 	until uint32
 
-	tick    uint32
-	applied uint32 // this station's own last input
-	world   replica.World
-	feeds   []feed
-	ledgers []*ledger
-	inputs  []Input // scratch
+	tick      uint32
+	applied   uint32 // this station's own last input
+	published replica.World
+	feeds     []guest
+	ledgers   []*ledger
+	inputs    []Input // scratch
 }
 
-// feed is the host's end of the traffic with one peer.
-type feed struct {
+// guest is a peer, with the feed that its inputs arrive on.
+type guest struct {
 	player  schema.Player
 	station wire.Station
-	*snapshot.Feed
+	*feed.Feed
 }
 
 func newHost(now time.Time, b *bubble) *host {
-	return &host{bubble: b, reign: b.roster.Reign, tag: wire.TagOf(b.Instance, b.roster.Reign), elected: now}
+	return &host{service: b.serve(), elected: now}
 }
 
 // seat brings the feeds, the ledgers and the simulation into line with the roster.
 func (h *host) seat() {
 	b := h.bubble
 	// A feed outlasts a dropped link, so that the peer resumes with a delta.
-	h.feeds = slices.DeleteFunc(h.feeds, func(f feed) bool {
+	h.feeds = slices.DeleteFunc(h.feeds, func(f guest) bool {
 		seat := b.seat(f.player)
 		return seat.Player == 0 || seat.Station != 0 && seat.Station != f.station
 	})
@@ -59,7 +58,7 @@ func (h *host) seat() {
 			seats = append(seats, Seat{Player: seat.Player, Team: seat.Team, Entry: seat.Entry, Away: seat.Station == 0, Moved: seat.Moved, At: seat.At})
 		}
 		if seat.Player != b.station.player && seat.Station != 0 && h.feed(seat.Player) == nil {
-			h.feeds = append(h.feeds, feed{seat.Player, seat.Station, snapshot.NewFeed(b.setting.schema, TickTime, seat.Player)})
+			h.feeds = append(h.feeds, guest{seat.Player, seat.Station, feed.Of(h.store).Feeds[seat.Player]})
 		}
 	}
 
@@ -75,8 +74,8 @@ func (h *host) seat() {
 	}
 }
 
-func (h *host) feed(player schema.Player) *feed {
-	if i := slices.IndexFunc(h.feeds, func(f feed) bool { return f.player == player }); i >= 0 {
+func (h *host) feed(player schema.Player) *guest {
+	if i := slices.IndexFunc(h.feeds, func(f guest) bool { return f.player == player }); i >= 0 {
 		return &h.feeds[i]
 	}
 	return nil
@@ -140,12 +139,6 @@ func (h *host) receiveAuth(now time.Time, m *wire.Auth) error {
 	return nil
 }
 
-func (h *host) receiveInputs(now time.Time, from schema.Player, payload []byte) {
-	if f := h.feed(from); f != nil {
-		_ = f.Read(now, payload) // a malformed packet changes nothing, like a lost one
-	}
-}
-
 // advance simulates some ticks after skipping others, and tells everyone the result.
 func (h *host) advance(now time.Time, ticks, skipped int) {
 	b := h.bubble
@@ -175,15 +168,15 @@ func (h *host) simulate(now time.Time, ticks int) {
 		h.tick++
 		b.simulation.Step(h.tick, h.gather())
 	}
-	h.world.Reset(h.tick)
-	b.simulation.Publish(&h.world)
-	b.show(now, &h.world, h.applied)
-	for _, f := range h.feeds {
-		if b.seat(f.player).Station != 0 {
-			snapshot := f.Write(b.begin(wire.PeerSnapshot, h.tag), now, &h.world, wire.MaxRelayed-wire.PeerHeader)
-			b.station.link.relay(f.player, snapshot, false)
-		}
+	h.published.Reset(h.tick)
+	b.simulation.Publish(&h.published)
+	if err := h.store.Publish(&h.published); err != nil {
+		b.station.stop(fmt.Errorf("%w: %w", ErrIncompatible, err))
+		return
 	}
+	h.exchange(now)
+	h.store.World(&h.world)
+	b.show(now, &h.world, h.applied)
 }
 
 // gather returns each player's input for the next tick.

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/internal/wire"
-	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/transport"
 )
 
@@ -41,7 +40,7 @@ func (b *bubble) changeHost(now time.Time) {
 	} else {
 		b.host = nil
 	}
-	if b.peer != nil && b.peer.mirror.World() != nil {
+	if b.peer != nil && b.peer.mirror().Following() {
 		b.former = b.peer
 	}
 	b.peer = nil
@@ -86,7 +85,7 @@ func (h *host) receiveHandover(payload []byte) {
 func (h *host) tryToBegin(now time.Time) {
 	b, waited := h.bubble, now.Sub(h.elected)
 	anyAuth := slices.ContainsFunc(h.ledgers, func(l *ledger) bool { return l.serial != 0 })
-	allInputs := !slices.ContainsFunc(h.feeds, func(f feed) bool { return !f.Ready() })
+	allInputs := !slices.ContainsFunc(h.feeds, func(f guest) bool { return !f.Ready() })
 	switch {
 	case h.lacksAuth() && (waited < awaitAuth || !anyAuth):
 		return
@@ -99,7 +98,7 @@ func (h *host) tryToBegin(now time.Time) {
 	// Ticks carry on from the last reign's clock, so no station's picture runs backwards.
 	present := uint32(1)
 	if b.former != nil {
-		present = b.former.mirror.HostTick(now)
+		present = b.former.mirror().HostTick(now)
 	} else if b.latest != nil {
 		present = b.latest.Tick + 1
 	}
@@ -140,8 +139,12 @@ func (h *host) adopt(tick uint32) {
 	b := h.bubble
 	h.tick, h.applied = tick, b.applied
 	if b.latest != nil {
-		b.simulation.Adopt(b.latest)
-	} else {
-		b.simulation.Adopt(new(replica.World))
+		h.published.Tick = b.latest.Tick
+		for o := range b.latest.All() {
+			if !o.ID.Created() {
+				h.published.Add(o)
+			}
+		}
 	}
+	b.simulation.Adopt(&h.published)
 }

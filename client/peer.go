@@ -3,8 +3,9 @@ package client
 import (
 	"time"
 
-	"github.com/orrery/orrery/internal/snapshot"
+	"github.com/orrery/orrery/internal/feed"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 )
 
@@ -21,34 +22,26 @@ const (
 
 // peer follows another station's reign.
 type peer struct {
-	bubble *bubble
-	host   schema.Player
-	reign  wire.Reign
-	tag    wire.Tag
-	mirror *snapshot.Mirror
+	service
+	host schema.Player
 
 	heard      time.Time
 	complained time.Time
 }
 
 func newPeer(now time.Time, b *bubble) *peer {
-	p := &peer{
-		bubble: b, host: b.roster.Host, reign: b.roster.Reign, tag: wire.TagOf(b.Instance, b.roster.Reign),
-		mirror: snapshot.NewMirror(b.setting.schema, TickTime, b.inputs, b.applied),
-	}
+	p := &peer{service: b.serve(), host: b.roster.Host}
 	p.excuse(now)
 	return p
 }
 
-func (p *peer) follows(from schema.Player, tag wire.Tag) bool {
-	return p != nil && p.host == from && p.tag == tag
-}
+func (p *peer) mirror() *feed.Mirror { return feed.Of(p.store).Mirror }
 
 func (p *peer) excuse(now time.Time) { p.heard = now.Add(settleFor) }
 
-func (p *peer) receive(now time.Time, payload []byte) {
-	fresh, err := p.mirror.Read(now, payload)
-	if err != nil {
+func (p *peer) receive(now time.Time, packet replica.Packet) {
+	fresh, err := p.store.Receive(now, packet)
+	if err != nil || packet.Peer != p.host || packet.Kind != replica.Snapshot {
 		return
 	}
 	p.heard = now
@@ -60,12 +53,8 @@ func (p *peer) receive(now time.Time, payload []byte) {
 		b.host, b.former = nil, nil
 		b.announce(b.roster.Giver != 0)
 	}
-	b.show(now, p.mirror.World(), p.mirror.Applied())
-}
-
-func (p *peer) sendInputs(now time.Time) {
-	b := p.bubble
-	b.station.link.relay(p.host, p.mirror.Write(b.begin(wire.PeerInputs, p.tag), now), false)
+	p.store.World(&p.world)
+	b.show(now, &p.world, p.mirror().Applied())
 }
 
 // watch complains of a silent host.

@@ -60,6 +60,7 @@ func (b *bubble) draw(now time.Time) float64 {
 	p := &b.picture
 	fraction := p.playout.Draw(now, &p.world)
 	p.seen = p.world.Tick + uint32(fraction+0.5)
+	b.store.Overlay(&p.world)
 	if avatar, ok := p.world.Find(p.avatar); ok && len(avatar.Record) == len(p.after) {
 		along := min(float64(now.Sub(p.predicted))/float64(TickTime), 1)
 		snapshot.Blend(avatar.Class, avatar.Record, p.before, p.after, along)

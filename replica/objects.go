@@ -267,3 +267,16 @@ func (s *Store) World(dst *World) {
 		}
 	}
 }
+
+// Overlay puts the masters that this station created or took into a world that is
+// drawn in the past, so that its own writes show at once. Under loopback it does nothing.
+func (s *Store) Overlay(dst *World) {
+	if s.owned == 0 || s.loopback {
+		return
+	}
+	for o := range s.all {
+		if o.mine && o.id.Created() {
+			dst.Add(o.public())
+		}
+	}
+}

@@ -94,10 +94,10 @@ func (w *World) Find(id ID) (Object, bool) {
 	return Object{}, false
 }
 
-// Avatar returns the first object that a player owns. Nobody, the zero player, has none.
+// Avatar returns the first published object that a player owns. Nobody, the zero player, has none.
 func (w *World) Avatar(player schema.Player) (Object, bool) {
 	for i := range w.entries {
-		if w.entries[i].owner == player && player != 0 {
+		if w.entries[i].owner == player && player != 0 && !w.entries[i].id.Created() {
 			return w.object(i), true
 		}
 	}

@@ -120,7 +120,7 @@ func (f *Feed) Write(dst []byte, now time.Time, tick uint32, budget int) []byte 
 	s.seq, s.count = s.seq+1, min(s.count+1, ackWindow)
 	sent := &s.sent[s.seq%ackWindow]
 	sent.at, sent.tick = now.Sub(s.start), tick
-	f.sender.write(&out, stamp{s.seq, tick}, s.acks, min(room, 8*f.Budget(budget)-trailerBits), room)
+	f.sender.write(&out, stamp{s.seq, tick}, s.acks, min(room, 8*f.Budget(min(budget, maxBudget))-trailerBits), room)
 	f.throttle.sent(out.Len() / 8)
 	return out.Bytes()
 }

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -92,14 +93,14 @@ func TestRemoteKeepsItsCushion(t *testing.T) {
 func TestPlayoutRidesOutJitterAndLoss(t *testing.T) {
 	const ticks = 18_000
 	s := newScreen(t, 0)
-	p := newPair(t, 1, link{delay: 100 * time.Millisecond, jitter: 20 * time.Millisecond, loss: 0.04})
+	down, random := link{delay: 100 * time.Millisecond, jitter: 20 * time.Millisecond, loss: 0.04}, rand.New(rand.NewPCG(1, 0))
 	sent, frames, uneven, starvations, delay := 0, 0, 0, 0, 0.0
 	for ; sent < ticks; s.now = s.now.Add(frame) {
 		if !at(sent).After(s.now) {
-			p.down.send(p.random, at(sent), []byte{byte(sent), byte(sent >> 8)})
+			down.send(random, at(sent), []byte{byte(sent), byte(sent >> 8)})
 			sent++
 		}
-		p.down.deliver(s.now, func(now time.Time, packet []byte) {
+		down.deliver(s.now, func(now time.Time, packet []byte) {
 			if s.Starved(now) > tick {
 				starvations++
 			}
@@ -239,4 +240,24 @@ func TestExpectSlowsThePictureSoThatItNeverStops(t *testing.T) {
 		s.now = s.now.Add(tick)
 	}
 	wantNear(t, "the delay", s.delay(handover+60-late), lossyCushion)
+}
+
+func TestPlayoutAllocatesNothing(t *testing.T) {
+	playout, record, ticks := NewPlayout(tick), unit.New(), 0
+	var world, drawn replica.World
+	run := func() {
+		for range 100 {
+			ticks++
+			world.Reset(uint32(ticks))
+			unitX.Set(record, metres(float64(ticks)/8))
+			for id := range replica.ID(20) {
+				world.Add(replica.Object{ID: id + replica.ID(ticks/4), Class: unit, Record: record})
+			}
+			playout.Add(at(ticks), &world)
+			playout.Draw(at(ticks).Add(tick/2), &drawn)
+		}
+	}
+	if n := testing.AllocsPerRun(10, run); n != 0 {
+		t.Errorf("%v allocations in 100 ticks", n)
+	}
 }

@@ -17,6 +17,7 @@ const (
 	PeerSnapshot PeerKind = iota // host to peer
 	PeerInputs                   // peer to host
 	PeerHandover                 // old host to new, reliably
+	PeerMessages                 // either way: calls, reliable changes and the moving of masters
 )
 
 // Tag marks a packet between stations as belonging to one reign of one instance.

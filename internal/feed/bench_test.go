@@ -1,4 +1,4 @@
-package snapshot
+package feed
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 )
 
@@ -15,7 +14,7 @@ func bandwidth(t failer, oneWay time.Duration) float64 {
 	const ticks = 900
 	p := newPair(t, 1, link{delay: oneWay, loss: 0.02})
 	p.spawnUnits(31)
-	for id := range replica.ID(6) {
+	for id := range uint32(6) {
 		p.spawn(unit, id+1, player-3+schema.Player(id))
 	}
 	p.roam(30)
@@ -48,13 +47,13 @@ func BenchmarkBandwidth(b *testing.B) {
 
 // recording is what each end of a pair was given, to run one end alone.
 type recording struct {
-	worlds             []replica.World
+	worlds             []World
 	replies, snapshots [][]byte
 }
 
 func record(t failer, objects int, moving bool) *recording {
 	const ticks = 1000
-	r, p := &recording{worlds: make([]replica.World, ticks)}, newPair(t, 1, typical)
+	r, p := &recording{worlds: make([]World, ticks)}, newPair(t, 1, typical)
 	p.budget = maxBudget
 	p.spawnUnits(objects)
 	for i := range ticks {
@@ -88,14 +87,16 @@ func benchmarkEnd(b *testing.B, replay func(*recording)) {
 
 func BenchmarkFeed(b *testing.B) {
 	var packet []byte
+	var put World
 	benchmarkEnd(b, func(r *recording) {
-		feed := NewFeed(game, tick, player)
+		feed := NewFeed(layout, controls, tick, player)
 		for i := range r.worlds {
 			if i >= 2 {
 				_ = feed.Read(at(i+1), r.replies[i-2])
 			}
 			feed.Next()
-			packet = feed.Write(packet[:0], at(i+1), &r.worlds[i], maxBudget)
+			r.worlds[i].feed(feed, &put)
+			packet = feed.Write(packet[:0], at(i+1), r.worlds[i].Tick, maxBudget)
 		}
 		if len(packet) != len(r.snapshots[len(r.snapshots)-1]) {
 			b.Fatal("the replay went astray")
@@ -105,7 +106,7 @@ func BenchmarkFeed(b *testing.B) {
 
 func BenchmarkMirror(b *testing.B) {
 	benchmarkEnd(b, func(r *recording) {
-		mirror := NewMirror(game, tick, NewInputs(controls, 1), 0)
+		mirror := NewMirror(layout, tick, NewInputs(controls, 1), 0)
 		mirror.Write(nil, at(1))
 		for i, packet := range r.snapshots {
 			if fresh, err := mirror.Read(at(i), packet); !fresh {
@@ -115,36 +116,24 @@ func BenchmarkMirror(b *testing.B) {
 	})
 }
 
-func BenchmarkPlayout(b *testing.B) {
-	var drawn replica.World
-	benchmarkEnd(b, func(r *recording) {
-		playout := NewPlayout(tick)
-		for i := range r.worlds {
-			playout.Add(at(i), &r.worlds[i])
-			playout.Draw(at(i).Add(tick/2), &drawn)
-		}
-	})
-}
-
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	for _, budget := range []int{80, 1200} {
 		p := newPair(t, 1, link{delay: 50 * time.Millisecond, loss: 0.02})
 		p.budget, p.applied = budget, make([]uint32, 0, 10_000)
-		playout, drawn := NewPlayout(tick), new(replica.World)
-		p.onFresh = func() { playout.Add(p.now, p.mirror.World()) }
+		inputs := 0
+		p.onFresh = func() { p.held() }
 		units, crates := unit.New(), crate.New()
 		run := func() {
 			for range 100 {
 				// One object comes and one goes every fourth tick.
 				p.world.Reset(p.world.Tick)
-				p.world.Add(replica.Object{ID: 0, Class: crate, Record: crates})
-				for id := range replica.ID(20) {
-					p.world.Add(replica.Object{ID: 1 + id + replica.ID(p.world.Tick/4), Class: unit, Record: units})
+				p.world.Add(Object{ID: 0, Class: crate, Record: crates})
+				for id := range uint32(20) {
+					p.world.Add(Object{ID: 1 + id + uint32(p.world.Tick/4), Class: unit, Record: units})
 				}
 				p.roam(1)
-				playout.Draw(p.now, drawn)
 				for range p.inputs.After(p.mirror.Applied()) {
-					drawn.Tick++
+					inputs++
 				}
 			}
 		}

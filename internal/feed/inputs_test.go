@@ -1,4 +1,4 @@
-package snapshot
+package feed
 
 import (
 	"math"
@@ -9,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 )
 
@@ -92,7 +91,7 @@ func TestHandoverCatchesUpWithoutShedding(t *testing.T) {
 		p := newPair(t, 1, typical)
 		p.run(50)
 		last := p.feed.Applied()
-		p.feed, p.mirror = NewFeed(game, tick, player), NewMirror(game, tick, p.inputs, p.mirror.Applied())
+		p.feed, p.mirror = NewFeed(layout, controls, tick, player), NewMirror(layout, tick, p.inputs, p.mirror.Applied())
 		p.down, p.up = typical, typical
 		if resumeFirst {
 			p.feed.ResumeAfter(last)
@@ -128,7 +127,7 @@ func TestResumeIsDroppedIfThePeerRestarted(t *testing.T) {
 func TestNewMirrorRepeatsNoInput(t *testing.T) {
 	p := newPair(t, 1, typical)
 	p.run(50)
-	p.mirror = NewMirror(game, tick, p.inputs, p.mirror.Applied())
+	p.mirror = NewMirror(layout, tick, p.inputs, p.mirror.Applied())
 	p.run(20)
 	if skipped := wantRising(t, p.applied); skipped > 0 {
 		t.Errorf("%d inputs were skipped", skipped)
@@ -154,14 +153,14 @@ func TestReplyIsBounded(t *testing.T) {
 func TestGameWithNoInput(t *testing.T) {
 	s, inputs := schema.MustParse("none.schema", "class marker {}"), NewInputs(nil, 1)
 	inputs.Add(nil, 42)
-	feed, mirror := NewFeed(s, tick, player), NewMirror(s, tick, inputs, 0)
+	feed, mirror := NewFeed(Layout{Schema: s}, nil, tick, player), NewMirror(Layout{Schema: s}, tick, inputs, 0)
 	if err := feed.Read(dawn, mirror.Write(nil, dawn)); err != nil {
 		t.Fatal(err)
 	}
 	if record, seen, ok := feed.Next(); len(record) != 0 || seen != 42 || !ok {
 		t.Errorf("Next gave %v, %d, %v", record, seen, ok)
 	}
-	if _, err := mirror.Read(dawn, feed.Write(nil, dawn, new(replica.World), 100)); err != nil || mirror.Applied() != 1 {
+	if _, err := mirror.Read(dawn, feed.Write(nil, dawn, 0, 100)); err != nil || mirror.Applied() != 1 {
 		t.Errorf("applied is %d, with error %v", mirror.Applied(), err)
 	}
 }

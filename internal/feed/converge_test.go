@@ -1,4 +1,4 @@
-package snapshot
+package feed
 
 import (
 	"math"
@@ -9,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 )
 
@@ -20,7 +19,7 @@ var (
 
 // stir makes one random change to the host's world.
 func (p *pair) stir() {
-	id := replica.ID(p.random.IntN(24)) * replica.ID(1+p.random.IntN(2)*0x0aaaaaaa)
+	id := uint32(p.random.IntN(24)) * uint32(1+p.random.IntN(2)*0x0aaaaaaa)
 	o, found := p.world.Find(id)
 	switch roll := p.random.IntN(20); {
 	case !found || roll == 0:
@@ -61,9 +60,9 @@ func TestDuplicasConverge(t *testing.T) {
 		p.world.Tick = rapid.SampledFrom([]uint32{0, math.MaxInt32 - 40, math.MaxUint32 - 40}).Draw(t, "tick")
 
 		// With room for everything, each fresh world is exactly the host's at that tick.
-		past := map[uint32]*replica.World{}
+		past := map[uint32]*World{}
 		p.onFresh = func() {
-			got := p.mirror.World()
+			got := p.held()
 			if want := past[got.Tick]; want != nil && p.budget == 8000 {
 				for o := range got.All() {
 					if master, _ := want.Find(o.ID); !copies(o, master) {
@@ -76,8 +75,11 @@ func TestDuplicasConverge(t *testing.T) {
 			for range p.random.IntN(6) {
 				p.stir()
 			}
+			if p.budget == 8000 {
+				p.feed.throttle = throttle{}
+			}
 			p.roam(1)
-			past[p.world.Tick] = new(replica.World)
+			past[p.world.Tick] = new(World)
 			past[p.world.Tick].CopyFrom(&p.world)
 		}
 		p.run(200)
@@ -91,7 +93,7 @@ func TestDuplicasConverge(t *testing.T) {
 func TestSlowJoinerGetsOnlyTheLiving(t *testing.T) {
 	p := newPair(t, 1, typical)
 	p.down.loss, p.up.loss = 1, 1
-	for i := range replica.ID(150) {
+	for i := range uint32(150) {
 		if i%3 == 0 {
 			p.spawn(unit, i/3+1, 0)
 		}
@@ -100,13 +102,13 @@ func TestSlowJoinerGetsOnlyTheLiving(t *testing.T) {
 		}
 		p.roam(1)
 	}
-	if p.mirror.World() != nil || p.mirror.Complete() || p.feed.Ready() {
+	if p.held() != nil || p.mirror.Complete() || p.feed.Ready() {
 		t.Fatal("the ends know of each other before any packet")
 	}
 	p.down.loss, p.up.loss = 0, 0
 	p.run(3)
 	p.wantConverged()
-	if n := p.mirror.World().Len(); n != 40 {
+	if n := p.held().Len(); n != 40 {
 		t.Errorf("the joiner has %d objects, want 40", n)
 	}
 }
@@ -119,11 +121,11 @@ func TestUntouchedObjectsStillUpdate(t *testing.T) {
 	p.spawnUnits(2)
 	for id, ticks := range []int{40_000, 30_000} {
 		p.run(ticks)
-		unitHealth.Set(p.record(replica.ID(id+1)), 5)
+		unitHealth.Set(p.record(uint32(id+1)), 5)
 		p.run(2)
 		p.wantConverged()
 	}
-	if got := p.mirror.World().Tick; got != p.world.Tick-1 {
+	if got := p.held().Tick; got != p.world.Tick-1 {
 		t.Errorf("the mirror is at tick %d, want %d", got, p.world.Tick-1)
 	}
 	if got := p.mirror.Applied(); got != p.inputs.Newest()-1 {
@@ -156,7 +158,7 @@ func TestTicksMayJump(t *testing.T) {
 	for _, jump := range []uint32{0, 900, 1024, 70_000, 1 << 30} {
 		p.world.Tick += jump
 		p.roam(10)
-		if got := p.mirror.World().Tick; got != p.world.Tick-2 {
+		if got := p.held().Tick; got != p.world.Tick-2 {
 			t.Fatalf("after a jump of %d the mirror is at tick %d, want %d", jump, got, p.world.Tick-2)
 		}
 	}
@@ -175,7 +177,7 @@ func TestTightBudgetServesAvatarFirstAndStarvesNobody(t *testing.T) {
 	for round := range int64(40) {
 		unitHealth.Set(p.record(70), round)
 		p.roam(3)
-		if avatar, _ := p.mirror.World().Avatar(player); unitHealth.Get(avatar.Record) != round {
+		if avatar, _ := p.held().Find(70); unitHealth.Get(avatar.Record) != round {
 			t.Fatalf("the avatar waited in round %d", round)
 		}
 	}
@@ -183,7 +185,7 @@ func TestTightBudgetServesAvatarFirstAndStarvesNobody(t *testing.T) {
 		unitHealth.Set(o.Record, 77)
 	}
 	p.roam(30)
-	for o := range p.mirror.World().All() {
+	for o := range p.held().All() {
 		if unitHealth.Get(o.Record) != 77 {
 			t.Errorf("object %d was starved", o.ID)
 		}
@@ -200,7 +202,7 @@ func TestOversizeObjectBlocksNoOthers(t *testing.T) {
 	_ = crate.Field("label").SetText(p.spawn(crate, 2, 0), strings.Repeat("x", 600))
 	p.spawn(unit, 3, 0)
 	p.roam(20)
-	if w := p.mirror.World(); w.Len() != 2 || p.mirror.Complete() {
+	if w := p.held(); w.Len() != 2 || p.mirror.Complete() {
 		t.Fatalf("%d objects and complete is %v, want 2 and false", w.Len(), p.mirror.Complete())
 	}
 	p.budget = 1200
@@ -209,7 +211,7 @@ func TestOversizeObjectBlocksNoOthers(t *testing.T) {
 }
 
 func TestBudgetBelowAHeaderWritesNothing(t *testing.T) {
-	if got := NewFeed(game, tick, player).Write([]byte("kept"), dawn, new(replica.World), 5); string(got) != "kept" {
+	if got := NewFeed(layout, controls, tick, player).Write([]byte("kept"), dawn, 0, 5); string(got) != "kept" {
 		t.Errorf("Write gave %q", got)
 	}
 }
@@ -217,15 +219,15 @@ func TestBudgetBelowAHeaderWritesNothing(t *testing.T) {
 func TestObjectsOverTheLimitWait(t *testing.T) {
 	p := newPair(t, 1, ideal)
 	p.budget = math.MaxInt
-	for id := range replica.ID(MaxObjects + 1) {
+	for id := range uint32(MaxObjects + 1) {
 		p.spawn(game.Class("marker"), id, 0)
 	}
 	p.run(3)
-	if n := p.mirror.World().Len(); n != MaxObjects || p.mirror.Complete() {
+	if n := p.held().Len(); n != MaxObjects || p.mirror.Complete() {
 		t.Fatalf("%d objects and complete is %v, want %d and false", n, p.mirror.Complete(), MaxObjects)
 	}
 	p.remove(0)
-	p.run(4)
+	p.run(4 + crowdedFor)
 	p.wantConverged()
 }
 
@@ -242,7 +244,7 @@ func TestRestartsHealDespiteStrays(t *testing.T) {
 			}
 			who := rapid.SampledFrom([]string{"feed", "peer", "feed and peer"}).Draw(t, "who")
 			if strings.Contains(who, "feed") {
-				p.feed = NewFeed(game, tick, player)
+				p.feed = NewFeed(layout, controls, tick, player)
 			}
 			if strings.Contains(who, "peer") {
 				p.restartPeer(rapid.SampledFrom([]uint32{1, 5000}).Draw(t, "first"))

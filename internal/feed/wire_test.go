@@ -1,4 +1,4 @@
-package snapshot
+package feed
 
 import (
 	"errors"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/orrery/orrery/internal/bitstream"
 	"github.com/orrery/orrery/internal/pack"
-	"github.com/orrery/orrery/replica"
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/packets.golden")
@@ -82,7 +81,7 @@ func forgeHead(w *bitstream.Writer, f form, gap int64) {
 func forgeWhole(w *bitstream.Writer, gap int64, index uint64, s ...uint64) {
 	forgeHead(w, form{kind: wholeEntry}, gap)
 	if w.WriteUvarint(index); len(s) > 0 {
-		newClass(game.Classes[index]).writeWhole(w, s)
+		newClass(layout, int(index)).writeWhole(w, s)
 	}
 }
 
@@ -114,8 +113,8 @@ func TestMalformedSnapshotsChangeNothing(t *testing.T) {
 		}},
 	} {
 		p := conversation(t, func(*pair) {})
-		var held replica.World
-		held.CopyFrom(p.mirror.World())
+		var held World
+		held.CopyFrom(p.held())
 		fresh, err := p.mirror.Read(p.now, forge(p, func(w *bitstream.Writer) {
 			forgeHead(w, form{kind: removalEntry}, 0) // sound, and so a test that nothing is applied early
 			c.write(w)
@@ -123,7 +122,7 @@ func TestMalformedSnapshotsChangeNothing(t *testing.T) {
 		if fresh || !errors.Is(err, c.want) {
 			t.Errorf("fresh is %v with error %v, want %v", fresh, err, c.want)
 		}
-		if d := difference(p.mirror.World(), &held); d != "" {
+		if d := difference(p.held(), &held); d != "" {
 			t.Errorf("after %v: %s", err, d)
 		}
 		p.run(4)
@@ -150,7 +149,7 @@ func TestTruncatedPacketsAreRefused(t *testing.T) {
 func TestTooManyInputsAreRefused(t *testing.T) {
 	var w bitstream.Writer
 	(&replyHeader{count: MaxInputs + 1}).code(coder{w: &w})
-	if err := NewFeed(game, tick, player).Read(dawn, w.Bytes()); !errors.Is(err, errInputs) {
+	if err := NewFeed(layout, controls, tick, player).Read(dawn, w.Bytes()); !errors.Is(err, errInputs) {
 		t.Errorf("the error is %v", err)
 	}
 }
@@ -159,16 +158,13 @@ func TestTooManyInputsAreRefused(t *testing.T) {
 func fuzzEnd(f *testing.F, sample func(*pair) []byte, read func(*pair, []byte) error) {
 	conversation(f, func(p *pair) { f.Add(uint8(p.world.Tick), slices.Clone(sample(p))) })
 	f.Fuzz(func(t *testing.T, when uint8, packet []byte) {
-		refused, playout := true, NewPlayout(tick)
+		refused := true
 		p := conversation(t, func(p *pair) {
 			if p.world.Tick == uint32(when) && read(p, packet) == nil {
 				// A well-formed lie may confuse the honest end, but must crash nothing.
 				refused, p.t = false, lenient{}
 			}
-			if w := p.mirror.World(); w != nil {
-				playout.Add(p.now, w)
-				playout.Draw(p.now, new(replica.World))
-			}
+			p.held()
 		})
 		if p.run(4); refused {
 			p.wantConverged()

@@ -1,4 +1,4 @@
-package snapshot
+package feed
 
 import (
 	"bytes"
@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
 )
 
 const (
+	metre  = 1 << 32
 	tick   = time.Second / 30
 	player = schema.Player(7)
 )
@@ -47,6 +47,7 @@ class crate {
 }
 class marker {}
 `)
+	layout                = Layout{Schema: game}
 	controls, unit, crate = game.Inputs[0], game.Classes[0], game.Classes[1]
 
 	unitX, unitY, unitFacing, unitHealth = unit.Field("x"), unit.Field("y"), unit.Field("facing"), unit.Field("health")
@@ -107,12 +108,12 @@ type pair struct {
 	random *rand.Rand
 	now    time.Time
 
-	world    replica.World
-	budget   int
-	feed     *Feed
-	inputs   *Inputs
-	mirror   *Mirror
-	down, up link
+	world, put, got World
+	budget          int
+	feed            *Feed
+	inputs          *Inputs
+	mirror          *Mirror
+	down, up        link
 
 	input, snapshot, reply []byte
 	applied                []uint32 // the serials of the inputs, which are their numbers
@@ -122,7 +123,7 @@ type pair struct {
 func newPair(t failer, seed uint64, both link) *pair {
 	p := &pair{
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), now: dawn, budget: 1200,
-		feed: NewFeed(game, tick, player), down: both, up: both, input: controls.New(),
+		feed: NewFeed(layout, controls, tick, player), down: both, up: both, input: controls.New(),
 	}
 	p.restartPeer(1)
 	return p
@@ -130,7 +131,7 @@ func newPair(t failer, seed uint64, both link) *pair {
 
 func (p *pair) restartPeer(first uint32) {
 	p.inputs = NewInputs(controls, first)
-	p.mirror = NewMirror(game, tick, p.inputs, first-1)
+	p.mirror = NewMirror(layout, tick, p.inputs, first-1)
 }
 
 // step runs both ends for a tick. The world is the host's at the end of it.
@@ -140,7 +141,8 @@ func (p *pair) step() {
 	p.stepPeer()
 	p.up.deliver(p.now, p.hostReads)
 	p.next()
-	p.snapshot = p.feed.Write(p.snapshot[:0], p.now, &p.world, p.budget)
+	p.world.feed(p.feed, &p.put)
+	p.snapshot = p.feed.Write(p.snapshot[:0], p.now, p.world.Tick, p.budget)
 	if len(p.snapshot) > p.budget {
 		p.t.Fatalf("a snapshot of %d bytes is over the budget of %d", len(p.snapshot), p.budget)
 	}
@@ -197,25 +199,25 @@ func (p *pair) roam(ticks int) {
 	}
 }
 
-func (p *pair) spawn(class *schema.Table, id replica.ID, owner schema.Player) []byte {
-	p.world.Add(replica.Object{ID: id, Class: class, Owner: owner, Record: class.New()})
+func (p *pair) spawn(class *schema.Table, id uint32, owner schema.Player) []byte {
+	p.world.Add(Object{ID: id, Class: class, Owner: owner, Record: class.New()})
 	return p.record(id)
 }
 
 func (p *pair) spawnUnits(n int) {
-	for id := range replica.ID(n) {
+	for id := range uint32(n) {
 		p.spawn(unit, id+1, 0)
 	}
 	circle(&p.world)
 }
 
-func (p *pair) record(id replica.ID) []byte {
+func (p *pair) record(id uint32) []byte {
 	o, _ := p.world.Find(id)
 	return o.Record
 }
 
-func (p *pair) remove(id replica.ID) {
-	var rest replica.World
+func (p *pair) remove(id uint32) {
+	var rest World
 	rest.Reset(p.world.Tick)
 	for o := range p.world.All() {
 		if o.ID != id {
@@ -225,9 +227,21 @@ func (p *pair) remove(id replica.ID) {
 	p.world = rest
 }
 
+// held returns the mirror's objects until the next call, or nil before its first snapshot.
+func (p *pair) held() *World {
+	if !p.mirror.Following() {
+		return nil
+	}
+	p.got.Reset(p.mirror.Tick())
+	for _, d := range p.mirror.receiver.duplicas {
+		p.got.Add(*p.mirror.Find(d.id))
+	}
+	return &p.got
+}
+
 func (p *pair) wantConverged() {
 	p.t.Helper()
-	if d := difference(p.mirror.World(), &p.world); d != "" {
+	if d := difference(p.held(), &p.world); d != "" {
 		p.t.Fatalf("the mirror has not converged: %s", d)
 	}
 	if !p.mirror.Complete() {
@@ -236,7 +250,7 @@ func (p *pair) wantConverged() {
 }
 
 // difference says how duplicas differ from what the wire would make of their masters.
-func difference(got, want *replica.World) string {
+func difference(got, want *World) string {
 	if got == nil {
 		return "there is no world"
 	}
@@ -251,7 +265,7 @@ func difference(got, want *replica.World) string {
 	return ""
 }
 
-func copies(o, master replica.Object) bool {
+func copies(o, master Object) bool {
 	if o.Class != master.Class || o.Owner != master.Owner {
 		return false
 	}
@@ -262,7 +276,7 @@ func copies(o, master replica.Object) bool {
 func metres(v float64) int64 { return int64(v * metre) }
 
 // circle puts each unit on a circle of its own, at 3 to 6 m/s and facing the way it goes.
-func circle(w *replica.World) {
+func circle(w *World) {
 	for o := range w.All() {
 		if o.Class != unit {
 			continue
