@@ -16,6 +16,7 @@ import (
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/identity"
 	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/transport"
 )
 
 func botsCommand(game client.Game) *cobra.Command {
@@ -23,6 +24,7 @@ func botsCommand(game client.Game) *cobra.Command {
 	var limit time.Duration
 	var asJSON bool
 	var servers func() (identity.Servers, error)
+	var connector func(identity.Servers) transport.Connector
 	cmd := &cobra.Command{
 		Use:   "bots --activity NAME",
 		Short: "Have a fireteam of bots play against a running server",
@@ -37,6 +39,7 @@ command fails unless the activity is complete.`,
 			if err := checkBots(&options); err != nil {
 				return err
 			}
+			options.Connector = connector(options.Servers)
 			options.Progress = func(objective string) { fmt.Fprintf(cmd.ErrOrStderr(), "objective: %q\n", objective) }
 			ctx, cancel := context.WithTimeout(cmd.Context(), limit)
 			defer cancel()
@@ -48,7 +51,7 @@ command fails unless the activity is complete.`,
 		},
 	}
 	flags := cmd.Flags()
-	servers = serverFlag(cmd)
+	servers, connector = serverFlag(cmd), relayOnlyFlag(cmd)
 	flags.StringVar(&options.Activity, "activity", "", "the activity's `name`")
 	flags.IntVar(&options.Players, "players", 1, "how many bots play")
 	flags.StringVar(&options.Protocol, "protocol", "", "use only quic or websocket")

@@ -27,7 +27,7 @@ interrupted it hands its bubbles over before it exits.`,
 		Example: "  " + hostKeyVariable + "=... orrery host --server https://play.example.com --bubbles 50",
 		Args:    cobra.NoArgs,
 	}
-	servers := serverFlag(cmd)
+	servers, connector := serverFlag(cmd), relayOnlyFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if options.Servers, err = servers(); err != nil {
 			return err
@@ -38,6 +38,7 @@ interrupted it hands its bubbles over before it exits.`,
 		if options.Bubbles < 1 || options.Bubbles > dedicated.MaxBubbles {
 			return fmt.Errorf("--bubbles must be from 1 to %d", dedicated.MaxBubbles)
 		}
+		options.Connector = connector(options.Servers)
 		options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 		return dedicated.Run(cmd.Context(), options)
 	}

@@ -32,8 +32,8 @@ const (
 )
 
 const (
-	// maxContacts is everyone in both of a station's instances, twice over for those who have just left.
-	maxContacts = 4 * wire.MaxSeats
+	// maxContacts is everyone in both of a station's instances. Any more stay on the relay.
+	maxContacts = 2 * wire.MaxStations
 
 	// forgetAfter is how long a contact outlasts its seat. A fireteam that moves
 	// to another instance thus keeps its links.

@@ -9,6 +9,7 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/identity"
 	"github.com/orrery/orrery/internal/standin"
+	"github.com/orrery/orrery/transport"
 )
 
 // SteerEvery is how often a crew looks at its stations.
@@ -22,6 +23,9 @@ type Options struct {
 	Activity string
 	Players  int
 
+	// Connector is nil for bots that keep to the relay.
+	Connector transport.Connector
+
 	// Progress is told each new objective.
 	Progress func(objective string)
 }
@@ -30,7 +34,7 @@ type Options struct {
 func Play(ctx context.Context, o Options) (Report, error) {
 	sessions := make([]*client.Session, o.Players)
 	for i := range sessions {
-		session, err := Connect(ctx, o.Game, o.Servers, o.Protocol, fmt.Sprintf("Bot %d", i+1))
+		session, err := o.connect(ctx, fmt.Sprintf("Bot %d", i+1))
 		if err != nil {
 			return Report{}, err
 		}
@@ -53,12 +57,16 @@ func Play(ctx context.Context, o Options) (Report, error) {
 	return crew.Report(time.Now())
 }
 
-// Connect signs a new guest in, and starts a station that a bot plays.
+// Connect signs a new guest in, and starts a station that a bot plays, by the relay.
 func Connect(ctx context.Context, game client.Game, servers identity.Servers, protocol, name string) (*client.Session, error) {
-	token, err := servers.SignInGuest(ctx, name)
+	return Options{Game: game, Servers: servers, Protocol: protocol}.connect(ctx, name)
+}
+
+func (o Options) connect(ctx context.Context, name string) (*client.Session, error) {
+	token, err := o.Servers.SignInGuest(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	game, bot := standin.Wrap(game, rand.Uint64())
-	return client.Connect(client.Config{Game: game, Token: token, Bot: bot}, servers.Dialer(protocol)), nil
+	game, bot := standin.Wrap(o.Game, rand.Uint64())
+	return client.Connect(client.Config{Game: game, Token: token, Bot: bot, Connector: o.Connector}, o.Servers.Dialer(o.Protocol)), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/identity"
+	"github.com/orrery/orrery/transport"
 )
 
 // MaxBubbles is the most instances that one process offers to host.
@@ -25,6 +26,9 @@ type Options struct {
 	Key     string // the node's host key
 	Bubbles int    // how many instances it can host at once
 	Log     *slog.Logger
+
+	// Connector is nil for a host that keeps to the relay.
+	Connector transport.Connector
 }
 
 // Run hosts until the context ends, and then hands its bubbles over.
@@ -42,7 +46,7 @@ func Run(ctx context.Context, o Options) error {
 		if err != nil {
 			return err
 		}
-		sessions = append(sessions, client.Connect(client.Config{Game: o.Game, Token: token}, o.Servers.Dialer("")))
+		sessions = append(sessions, client.Connect(client.Config{Game: o.Game, Token: token, Connector: o.Connector}, o.Servers.Dialer("")))
 	}
 	o.Log.Info("ready to host", "bubbles", o.Bubbles)
 

@@ -27,7 +27,7 @@ func TestOffer(t *testing.T) {
 	w := httptest.NewRecorder()
 	n.mux.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/v1/links", nil))
 	hashes := n.offer(t).CertificateHashes
-	want := fmt.Sprintf(`{"version":1,"protocols":["quic","webtransport","websocket"],"udp_port":%d,"certificate_hashes":[%q,%q]}`+"\n",
+	want := fmt.Sprintf(`{"version":1,"protocols":["quic","webtransport","websocket"],"udp_port":%d,"stun_port":%[1]d,"certificate_hashes":[%q,%q]}`+"\n",
 		n.Addr().(*net.TCPAddr).Port, hashes[0], hashes[1])
 	if w.Body.String() != want {
 		t.Errorf("the offer is\n%swant\n%s", w.Body, want)

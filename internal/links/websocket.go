@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
@@ -144,9 +145,10 @@ func acceptWebSocket(w http.ResponseWriter, r *http.Request, freed func()) (*web
 // the connection that fetched the offer.
 type Client struct{ *http.Client }
 
-// NewClient returns a Client that sends requests through t, which it changes.
-// The caller closes its idle connections afterwards.
-func NewClient(t *http.Transport) Client {
+// NewClient returns a Client with a TLS configuration, which may be nil. The
+// caller closes its idle connections afterwards.
+func NewClient(config *tls.Config) Client {
+	t := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config.Clone()}
 	t.DialContext = func(ctx context.Context, network, addr string) (net.Conn, error) {
 		conn, err := (&net.Dialer{Timeout: framed.HandshakeTimeout}).DialContext(ctx, network, addr)
 		if err != nil {

@@ -68,6 +68,9 @@ func (p *Player) Launch() {
 		config.Game = client.Game{Schema: declared} // the game's own simulation is not in this program
 	}
 	config.Game, config.Bot = standin.Wrap(config.Game, r.Rand.Uint64())
+	if r.direct != nil {
+		config.Connector = simulated{}
+	}
 	if p.Configure != nil {
 		p.Configure(&config)
 	}
@@ -128,6 +131,9 @@ func (p *Player) flush() {
 	}
 	if p.Station != station {
 		return
+	}
+	for _, order := range out.Direct {
+		p.obey(order)
 	}
 	if out.Hangup && p.Link != nil {
 		cut(p.Link, false)

@@ -55,6 +55,7 @@ type Rig struct {
 
 	options  Options
 	referee  *referee
+	direct   *Direct // nil unless they are allowed
 	archives map[string][]byte
 	sockets  map[string]*socket
 	opened   int

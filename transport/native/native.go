@@ -7,19 +7,13 @@ package native
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
 	"time"
 
 	"github.com/orrery/orrery/internal/links"
 	"github.com/orrery/orrery/internal/links/framed"
 	"github.com/orrery/orrery/transport"
 )
-
-// maxOffer is how much of a node's offer is read, in bytes.
-const maxOffer = 16 << 10
 
 // Options configures a dialer. The zero value suits most games.
 type Options struct {
@@ -42,13 +36,13 @@ type Options struct {
 // authentic as that URL: use https beyond your own network.
 func Dialer(serverURL string, o Options) transport.Dialer {
 	return func(ctx context.Context) (transport.Link, error) {
-		client := links.NewClient(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: o.TLS.Clone()})
+		client := links.NewClient(o.TLS)
 		defer client.CloseIdleConnections()
 		plan := framed.Plan{
 			ServerURL:     serverURL,
 			Protocol:      o.Protocol,
 			FallbackAfter: o.FallbackAfter,
-			Fetch:         func(ctx context.Context, url string) (framed.Offer, error) { return fetch(ctx, client.Client, url) },
+			Fetch:         client.Fetch,
 			UDP:           links.DialQUIC,
 			WebSocket:     client.DialWebSocket,
 		}
@@ -61,23 +55,4 @@ func Dialer(serverURL string, o Options) transport.Dialer {
 		}
 		return plan.Dial(ctx)
 	}
-}
-
-func fetch(ctx context.Context, client *http.Client, url string) (offer framed.Offer, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return offer, err
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return offer, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return offer, fmt.Errorf("status %d: is this an Orrery node?", response.StatusCode)
-	}
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxOffer)).Decode(&offer); err != nil {
-		return offer, fmt.Errorf("%w: is this an Orrery node?", err)
-	}
-	return offer, nil
 }

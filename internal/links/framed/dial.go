@@ -67,14 +67,23 @@ type Plan struct {
 	WebSocket func(ctx context.Context, url string) (*Link, error)
 }
 
+// ParseServer checks a node's URL, and drops the parts that must not be sent.
+func ParseServer(serverURL string) (*url.URL, error) {
+	server, err := url.Parse(serverURL)
+	if err != nil || server.Hostname() == "" || server.Scheme != "http" && server.Scheme != "https" {
+		return nil, fmt.Errorf("the server's URL is %q: want one like http://127.0.0.1:7350", serverURL)
+	}
+	server.User, server.RawQuery, server.Fragment = nil, "", ""
+	return server, nil
+}
+
 // Dial is a transport.Dialer. It fetches the offer each time, because a node
 // that has restarted has new certificates.
 func (p Plan) Dial(ctx context.Context) (transport.Link, error) {
-	server, err := url.Parse(p.ServerURL)
-	if err != nil || server.Hostname() == "" || server.Scheme != "http" && server.Scheme != "https" {
-		return nil, fmt.Errorf("the server's URL is %q: want one like http://127.0.0.1:7350", p.ServerURL)
+	server, err := ParseServer(p.ServerURL)
+	if err != nil {
+		return nil, err
 	}
-	server.User, server.RawQuery, server.Fragment = nil, "", ""
 	link, err := p.connect(ctx, server)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -90,7 +99,7 @@ func (p Plan) connect(ctx context.Context, server *url.URL) (*Link, error) {
 		return p.overWebSocket(ctx, server)
 	}
 	began := time.Now()
-	offer, err := p.fetch(ctx, server)
+	offer, err := p.Offer(ctx, server)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +122,8 @@ func (p Plan) connect(ctx context.Context, server *url.URL) (*Link, error) {
 	return link, nil
 }
 
-func (p Plan) fetch(ctx context.Context, server *url.URL) (Offer, error) {
+// Offer fetches a node's offer. Of the plan it needs only Fetch.
+func (p Plan) Offer(ctx context.Context, server *url.URL) (Offer, error) {
 	ctx, cancel := context.WithTimeout(ctx, HandshakeTimeout)
 	defer cancel()
 	offer, err := p.Fetch(ctx, server.JoinPath(OfferPath).String())
