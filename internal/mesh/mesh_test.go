@@ -1,0 +1,178 @@
+package mesh
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	natsd "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const patience = 20 * time.Second
+
+type end struct {
+	*Mesh
+	heard chan string
+}
+
+func open(t *testing.T, name, secret, url string) end {
+	t.Helper()
+	heard := make(chan string, 1<<12)
+	m, err := Open(t.Context(), Options{Name: name, Secret: []byte(secret), URL: url, Receive: func(from string, record []byte) {
+		heard <- from + ":" + string(record)
+	}})
+	must(t, err)
+	t.Cleanup(m.Close)
+	return end{m, heard}
+}
+
+func (e end) listing() Peer { return Peer{e.options.Name, e.Address()} }
+
+func (e end) expect(t *testing.T, want string) {
+	t.Helper()
+	select {
+	case got := <-e.heard:
+		if got != want {
+			t.Fatalf("heard %.40q, want %.40q", got, want)
+		}
+	case <-time.After(patience):
+		t.Fatalf("never heard %.40q", want)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRecordsWaitForARouteAndKeepTheirOrder(t *testing.T) {
+	a, b, c := open(t, "a", "secret", ""), open(t, "b", "secret", ""), open(t, "c", "secret", "")
+	a.SetPeers([]Peer{b.listing()})
+	record := func(i int) string { return strconv.Itoa(i) + strings.Repeat(".", i) }
+	for i := range 2000 {
+		must(t, a.Send("b", []byte(record(i))))
+	}
+	b.SetPeers([]Peer{a.listing()})
+	for i := range 2000 {
+		b.expect(t, "a:"+record(i))
+	}
+
+	// A change of routes disturbs none that stays.
+	a.SetPeers([]Peer{b.listing(), c.listing()})
+	c.SetPeers([]Peer{a.listing(), b.listing()})
+	largest := strings.Repeat("x", MaxRecord)
+	must(t, a.Send("b", []byte(largest)))
+	must(t, c.Send("a", []byte("hello")))
+	b.expect(t, "a:"+largest)
+	a.expect(t, "c:hello")
+}
+
+func TestSendRefusesQuickly(t *testing.T) {
+	a := open(t, "a", "secret", "")
+	a.SetPeers([]Peer{{Name: "silent"}})
+	if err := a.Send("nobody", nil); !errors.Is(err, ErrUnknownPeer) {
+		t.Errorf("to nobody: %v", err)
+	}
+	if err := a.Send("silent", make([]byte, MaxRecord+1)); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("too large: %v", err)
+	}
+	for range MaxQueue / MaxRecord {
+		must(t, a.Send("silent", make([]byte, MaxRecord)))
+	}
+	if err := a.Send("silent", make([]byte, MaxRecord)); !errors.Is(err, ErrQueueFull) {
+		t.Errorf("past the queue's limit: %v", err)
+	}
+}
+
+func TestOnlyRoutesAreListenedForAndOnLoopback(t *testing.T) {
+	a := open(t, "a", "secret", "")
+	if port := a.server.nats.Addr(); port != nil || !a.server.nats.ClusterAddr().IP.IsLoopback() {
+		t.Errorf("clients on %v, and routes on %v", port, a.server.nats.ClusterAddr())
+	}
+	_, err := Open(t.Context(), Options{Name: "b", Listen: a.Address()})
+	if err == nil || !strings.Contains(err.Error(), "listening for other nodes on "+a.Address()) {
+		t.Errorf("on a port that is taken: %v", err)
+	}
+}
+
+func TestARouteNeedsTheSecret(t *testing.T) {
+	a := open(t, "a", "secret", "")
+	right, err := mutualTLS(derive([]byte("secret"), "routes"))
+	must(t, err)
+	wrong, err := mutualTLS(derive([]byte("another"), "routes"))
+	must(t, err)
+	otherCertificate, noCertificate := right.Clone(), right.Clone()
+	otherCertificate.Certificates, noCertificate.Certificates = wrong.Certificates, nil
+
+	for name, config := range map[string]*tls.Config{
+		"the secret": right, "another secret": otherCertificate, "no certificate": noCertificate, "no TLS": nil, "an impostor's view": wrong,
+	} {
+		conn, err := net.Dial("tcp", a.Address())
+		must(t, err)
+		must(t, conn.SetDeadline(time.Now().Add(patience)))
+		route := conn
+		if config != nil {
+			route = tls.Client(conn, config)
+		}
+		_, _ = fmt.Fprint(route, "CONNECT {\"name\":\"guest\",\"cluster\":\"orrery\"}\r\nPING\r\n")
+		line, _ := bufio.NewReader(route).ReadString('\n')
+		if spoke := strings.HasPrefix(line, "INFO") || strings.HasPrefix(line, "PONG"); spoke != (config == right) {
+			t.Errorf("with %s the server said %q", name, line)
+		}
+		conn.Close()
+	}
+}
+
+func TestAnExistingClusterCanNeitherReadNorRepeat(t *testing.T) {
+	broker, err := natsd.NewServer(&natsd.Options{Host: "127.0.0.1", Port: natsd.RANDOM_PORT, NoSigs: true})
+	must(t, err)
+	broker.Start()
+	t.Cleanup(broker.Shutdown)
+	if !broker.ReadyForConnections(patience) {
+		t.Fatal("NATS did not start")
+	}
+	tenant, err := nats.Connect(broker.ClientURL())
+	must(t, err)
+	defer tenant.Close()
+	tap, err := tenant.SubscribeSync(">")
+	must(t, err)
+	must(t, tenant.Flush())
+
+	a, b := open(t, "a", "secret", broker.ClientURL()), open(t, "b", "secret", broker.ClientURL())
+	if other := open(t, "b", "another", broker.ClientURL()); a.server != nil || other.subjects == a.subjects {
+		t.Error("a server was embedded, or two databases share subjects")
+	}
+	a.SetPeers([]Peer{b.listing()})
+	b.SetPeers([]Peer{a.listing()})
+	const grant = "grant one hundred coins, and do it only the once, whoever may be listening"
+	must(t, a.Send("b", []byte(grant)))
+	b.expect(t, "a:"+grant)
+
+	for seen := false; !seen; {
+		m, err := tap.NextMsg(patience)
+		must(t, err)
+		if seen = len(m.Data) > len(grant); bytes.Contains(m.Data, []byte("coins")) {
+			t.Fatal("a record crossed in the clear")
+		}
+		if seen {
+			must(t, tenant.Publish(m.Subject, m.Data))
+			must(t, tenant.Publish(m.Subject, m.Data[:len(m.Data)-1]))
+		}
+	}
+	must(t, tenant.Flush())
+	must(t, a.Send("b", []byte("next")))
+	b.expect(t, "a:next")
+}
