@@ -245,6 +245,14 @@ func TestEachCheckCanFail(t *testing.T) {
 	}
 }
 
+func TestRewardsToTheAbsentDoNotKeepTheirSeats(t *testing.T) {
+	o := town(t, map[string]string{"gate.lua": "function main() while true do sleep(300) reward('dust', 1) end end", "story.lua": "function main() sleep(9999) end"})
+	o.Activity = "story"
+	if r := playCrowd(t, o, Crowd{Fireteams: 2, For: MinFor, FPS: MinFPS}); r.Outcome != client.Complete || r.Rewards == 0 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestAStrangerWhoStaysInAPrivateBubbleIsSeen(t *testing.T) {
 	s, start := newSeating(nil), time.Now()
 	all := []client.Status{{

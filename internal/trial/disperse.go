@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -30,6 +31,9 @@ func (c *crowd) disperse() {
 	}
 	c.advance(lastWords + clearedWithin)
 	left := c.leftBehind()
+	if left != nil {
+		left = c.when(left)
+	}
 
 	for _, p := range c.Rig.Players {
 		p.Launch()
@@ -38,7 +42,8 @@ func (c *crowd) disperse() {
 	for _, p := range c.Rig.Players {
 		c.check(c.accounts.close(mail.Player(p.ID), p.Station.Status().Inventory))
 	}
-	c.check(left)
+	// An unpaid reward keeps its activity running, and is the better explanation.
+	c.broken = cmp.Or(c.broken, left)
 }
 
 // leftBehind returns an error if any actor is running or pinned, or any fireteam or instance is stored.

@@ -187,6 +187,11 @@ func (f *fireteam) update(t *actor.Turn, m *member, p mail.Presence) {
 }
 
 func (f *fireteam) setLink(t *actor.Turn, m *member, link mail.Link) {
+	if m.away() && link.Session.IsZero() {
+		// Still away, as their actor says whenever a reward wakes it. That must not hold their seat for longer.
+		m.link.Login = max(m.link.Login, link.Login)
+		return
+	}
 	if f.deserted() {
 		// Time spent with nobody here counts against nobody's seat.
 		for _, other := range f.state.Members {
