@@ -9,8 +9,8 @@ import (
 
 // packing is whether a contact has the same compressor as this station.
 type packing struct {
-	known, agreed bool
-	greetings     backoff
+	known, agreed      bool
+	greetings, replies backoff
 }
 
 // greet names the station's compressor to a contact, until it has heard theirs.
@@ -20,16 +20,16 @@ func (l *link) greet(now time.Time, c *contact) {
 	}
 }
 
-func (s *Station) receiveGreeting(m *wire.Greeting) {
-	var name string
-	if compressor := s.link.contacts.compressor; compressor != nil {
-		name = compressor.Name()
+func (s *Station) receiveGreeting(now time.Time, m *wire.Greeting) {
+	compressor := s.link.contacts.compressor
+	c := s.sender(m.Between)
+	if c == nil || compressor == nil {
+		return
 	}
-	if c := s.sender(m.Between); c != nil {
-		c.packing.known, c.packing.agreed = true, name != "" && name == m.Compressor
-	}
-	if !m.Reply {
-		s.link.send(&wire.Greeting{Between: wire.Between{Peer: m.Peer}, Compressor: name, Reply: true})
+	c.packing.known, c.packing.agreed = true, m.Compressor == compressor.Name()
+	// Replies count against this station's limits, so another may not have them at will.
+	if !m.Reply && c.packing.replies.try(now) {
+		s.link.send(&wire.Greeting{Between: wire.Between{Peer: m.Peer}, Compressor: compressor.Name(), Reply: true})
 	}
 }
 

@@ -26,6 +26,10 @@ const (
 	// and after closeAfter makes way for a new one.
 	lostAfter  = time.Second
 	closeAfter = 10 * time.Second
+
+	// maxHeard is how many datagrams a link may bring each second, as many as
+	// the node would relay. More are dropped.
+	maxHeard = 1500
 )
 
 // path is the health of a contact's direct link.
@@ -36,6 +40,9 @@ type path struct {
 	heard  time.Time
 	pulse  wire.Pulse // the last that was heard
 	owed   bool       // a packet has come since one was sent
+
+	second time.Time // since when count have come
+	count  int
 
 	proven  time.Time // when the other end last said that it was Hearing
 	doubted time.Time // when the link was last seen not to be sound
@@ -107,6 +114,12 @@ func (s *Station) DirectReceive(now time.Time, link DirectLink, data []byte) {
 		return
 	}
 	p := &c.path
+	if now.Sub(p.second) >= time.Second {
+		p.second, p.count = now, 0
+	}
+	if p.count++; p.count > maxHeard {
+		return
+	}
 	p.heard, p.pulse, data = now, wire.Pulse(data[0]), data[1:]
 	if p.pulse&wire.Hearing != 0 {
 		p.proven = now

@@ -216,7 +216,7 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 	case *wire.Chunk:
 		s.receiveChunk(now, m)
 	case *wire.Greeting:
-		s.receiveGreeting(m)
+		s.receiveGreeting(now, m)
 	case *wire.Signal:
 		s.receiveSignal(now, m)
 	case *wire.Roster:

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -21,6 +22,8 @@ var (
 	toServer = virtual.Conditions{Delay: 20 * time.Millisecond}
 	toPlayer = virtual.Conditions{Delay: 15 * time.Millisecond}
 )
+
+var relayOnlyGame = []string{"name =", "relay_only = true\nname ="}
 
 // An arena is a fireteam of bots in an endless fight, with direct links allowed.
 type arena struct {
@@ -50,8 +53,8 @@ type drawn struct {
 	at   time.Time
 }
 
-// newArena has not launched its players. The settings go at the top of orrery.toml.
-func newArena(t *testing.T, seed uint64, players int, settings string) *arena {
+// newArena has not launched its players. The edits to orrery.toml are pairs of old and new text.
+func newArena(t *testing.T, seed uint64, players int, edits ...string) *arena {
 	t.Helper()
 	folder, files := os.DirFS("../links/testdata/arena"), fstest.MapFS{}
 	for _, name := range []string{"orrery.toml", "pit.tmx", "waves.lua", "stroll.lua"} {
@@ -59,7 +62,7 @@ func newArena(t *testing.T, seed uint64, players int, settings string) *arena {
 		must(t, err)
 		files[name] = &fstest.MapFile{Data: data}
 	}
-	files["orrery.toml"].Data = append([]byte(settings+"\n"), files["orrery.toml"].Data...)
+	files["orrery.toml"].Data = []byte(strings.NewReplacer(edits...).Replace(string(files["orrery.toml"].Data)))
 	game, err := content.Load(files)
 	must(t, err)
 	r, err := New(Options{Game: skirmish.Game, Content: game, Seed: seed})

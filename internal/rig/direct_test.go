@@ -28,7 +28,7 @@ func forSeeds(t *testing.T, play func(seed uint64)) {
 
 func TestPlayStartsOnTheRelayAndLeavesIt(t *testing.T) {
 	forSeeds(t, func(seed uint64) {
-		a := newArena(t, seed, 4, "")
+		a := newArena(t, seed, 4)
 		a.Conditions.Delay = 5 * time.Millisecond
 		if a.start(); a.allDirect() || a.relayed == 0 {
 			t.Errorf("seed %d: play did not start on the relay", seed)
@@ -47,12 +47,26 @@ func TestPlayStartsOnTheRelayAndLeavesIt(t *testing.T) {
 	})
 }
 
+func TestADedicatedHostLinksDirectly(t *testing.T) {
+	t.Parallel()
+	a := newArena(t, 0, 2, "[bubbles.pit]", "[bubbles.pit]\nhost = \"dedicated\"")
+	dedicated := a.AddDedicated(toServer)
+	dedicated.Launch()
+	a.Players = a.Players[:2] // the crew
+	a.start().run(3 * time.Second)
+	a.clear()
+	a.wantProgress()
+	if status := a.Players[0].Station.Status(); status.Host != dedicated.ID || a.Links != 2 || a.relayed > 0 {
+		t.Errorf("the host is %d, with %d links, and %d packets were relayed", status.Host, a.Links, a.relayed)
+	}
+}
+
 func TestACutPathFallsBackAndRecovers(t *testing.T) {
 	for _, way := range []string{"both ways", "from the host", "to the host"} {
 		for _, delay := range []time.Duration{20 * time.Millisecond, 75 * time.Millisecond} {
 			t.Run(fmt.Sprint(way, " at ", delay), func(t *testing.T) {
 				forSeeds(t, func(seed uint64) {
-					a := newArena(t, seed, 3, "")
+					a := newArena(t, seed, 3)
 					for _, p := range a.Players {
 						p.Conditions.Delay = delay
 					}
@@ -83,7 +97,7 @@ func TestEveryonePlaysOnWhileTheServerIsAway(t *testing.T) {
 	for _, outage := range []time.Duration{200 * time.Millisecond, 20 * time.Second} {
 		t.Run(outage.String(), func(t *testing.T) {
 			forSeeds(t, func(seed uint64) {
-				a := newArena(t, seed, 4, "").start().settle()
+				a := newArena(t, seed, 4).start().settle()
 				a.run(time.Duration(a.Rand.Int64N(int64(5 * time.Second))))
 				a.Crash(seed%2 == 0)
 				a.run(outage)
@@ -105,7 +119,7 @@ func TestEveryonePlaysOnWhileTheServerIsAway(t *testing.T) {
 
 func TestAPlayerWhoHasReallyGoneIsAway(t *testing.T) {
 	forSeeds(t, func(seed uint64) {
-		a := newArena(t, seed, 3, "").start().settle()
+		a := newArena(t, seed, 3).start().settle()
 		host, gone := a.host(), a.peer()
 		gone.Kill(false)
 		a.run(2 * time.Second)
@@ -120,7 +134,7 @@ func TestAPlayerWhoHasReallyGoneIsAway(t *testing.T) {
 func TestAHandoverSurvivesASwitch(t *testing.T) {
 	t.Parallel()
 	for ticks := 0; ticks < 8; ticks += 2 {
-		a := newArena(t, uint64(ticks), 3, "").start().settle()
+		a := newArena(t, uint64(ticks), 3).start().settle()
 		a.Blocked = func(_, _ schema.Player) bool { return true }
 		a.run(time.Duration(ticks) * client.TickTime)
 		a.host().Hide(true, 0)
@@ -133,7 +147,7 @@ func TestAHandoverSurvivesASwitch(t *testing.T) {
 
 func TestLinksOutlastAReign(t *testing.T) {
 	forSeeds(t, func(seed uint64) {
-		a := newArena(t, seed, 3, "").start().settle()
+		a := newArena(t, seed, 3).start().settle()
 		old := a.host()
 		old.Hide(true, 0)
 		a.await("a new host", func() bool { return a.host() != old })
@@ -151,7 +165,7 @@ func TestLinksOutlastAReign(t *testing.T) {
 
 func TestADeadHostIsReplacedAsSoonAsOnTheRelay(t *testing.T) {
 	forSeeds(t, func(seed uint64) {
-		a := newArena(t, seed, 3, "").start().settle()
+		a := newArena(t, seed, 3).start().settle()
 		dead, survivor := a.host(), a.peer()
 		dead.Kill(true)
 		a.run(1200 * time.Millisecond)
@@ -163,7 +177,7 @@ func TestADeadHostIsReplacedAsSoonAsOnTheRelay(t *testing.T) {
 
 func TestStationsThatCannotMeetTryLessAndLess(t *testing.T) {
 	t.Parallel()
-	a := newArena(t, 0, 2, "")
+	a := newArena(t, 0, 2)
 	a.Blocked = func(_, _ schema.Player) bool { return true }
 	a.start().run(time.Second)
 	a.clear()
@@ -176,7 +190,7 @@ func TestStationsThatCannotMeetTryLessAndLess(t *testing.T) {
 
 func TestRelayOnly(t *testing.T) {
 	t.Run("a game", func(t *testing.T) {
-		a := newArena(t, 0, 3, "relay_only = true").start()
+		a := newArena(t, 0, 3, relayOnlyGame...).start()
 		a.wantProgress()
 		a.run(5 * time.Second)
 		if a.Meetings > 0 || a.signals[wire.Call] == 0 || a.signals[wire.Accept] > 0 {
@@ -185,7 +199,7 @@ func TestRelayOnly(t *testing.T) {
 	})
 	for shy := range 3 {
 		t.Run(fmt.Sprint("player ", shy+1), func(t *testing.T) {
-			a := newArena(t, 0, 3, "")
+			a := newArena(t, 0, 3)
 			p := a.Players[shy]
 			p.Configure = func(config *client.Config) { config.RelayOnly = true }
 			a.start().run(5 * time.Second)
@@ -225,8 +239,8 @@ func (c *tagless) Decompress(dst, data []byte, _ int) ([]byte, error) {
 
 func TestCompressionIsAgreed(t *testing.T) {
 	t.Parallel()
-	for _, settings := range []string{"", "relay_only = true"} {
-		a, dictionary := newArena(t, 0, 4, settings), new([]byte)
+	for _, settings := range [][]string{nil, relayOnlyGame} {
+		a, dictionary := newArena(t, 0, 4, settings...), new([]byte)
 		compressors := []tagless{{name: "tagless/1"}, {name: "tagless/1"}, {name: "tagless/2"}}
 		for i := range compressors {
 			compressors[i].dictionary = dictionary
@@ -246,7 +260,7 @@ func TestCompressionIsAgreed(t *testing.T) {
 
 // underFaults fights for a while as hosts die, the server restarts and paths fail, and returns the run's hash.
 func underFaults(t *testing.T, seed uint64) uint64 {
-	a := newArena(t, seed, 4, "")
+	a := newArena(t, seed, 4)
 	a.Conditions = virtual.Conditions{Delay: 40 * time.Millisecond, Jitter: 30 * time.Millisecond, Loss: 0.05, Duplicate: 0.01}
 	for _, p := range a.Players {
 		p.Conditions = a.Conditions
@@ -322,7 +336,7 @@ func (r *rawStation) Receive(packet transport.Packet) {
 }
 
 func TestTheGatewayGuardsSignals(t *testing.T) {
-	a := newArena(t, 0, 3, "").start()
+	a := newArena(t, 0, 3).start()
 	a.AddPlayer(toServer) // who has no seat
 	var stations []*rawStation
 	for _, p := range a.Players {

@@ -46,8 +46,8 @@ func (b *Between) address(s *Stream) {
 	Uint(s, &b.Station)
 }
 
-// Greeting names the sender's compressor, if it has one. Any that is not a
-// Reply is answered with one that is.
+// Greeting names the sender's compressor. A receiver that has one too answers
+// with a Reply.
 type Greeting struct {
 	Between
 	Compressor string

@@ -25,8 +25,8 @@ import (
 	"github.com/orrery/orrery/transport/native"
 )
 
-// maxChecks is how many unanswered packets go from each of this machine's
-// sockets to each address that the other end names. They are 200 ms apart.
+// maxChecks is how often an unanswered check is repeated, 200 ms apart, from
+// each of this machine's sockets to each address that the other end names.
 const maxChecks = 15
 
 // Connector returns a connector for stations of the node at serverURL. It takes

@@ -4,6 +4,7 @@ import { element, reveal } from "./dom.js";
 import { Guest } from "./guest.js";
 import { showArrival, showVitals } from "./hud.js";
 import { fetchGame } from "./node.js";
+import { keepPrivacy } from "./privacy.js";
 import { currentScreen, halt, pressPrimary } from "./screens.js";
 import { Stage } from "./stage.js";
 import { fillTitle } from "./title.js";
@@ -33,6 +34,7 @@ async function open() {
 
   const canvas = /** @type {HTMLCanvasElement} */ (element("world"));
   const visit = new Visit(game, guest, new Stage(canvas), invite);
+  keepPrivacy(() => visit.reportPrivacy());
   element("start").addEventListener("submit", (event) => {
     event.preventDefault();
     visit.start("play");

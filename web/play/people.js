@@ -35,9 +35,9 @@ function memberRow(status, member, seat) {
 }
 
 /** @type {(status: Status, member: Member) => HTMLElement[]} */
-function tags(status, { player, away }) {
+function tags(status, { player, away, direct }) {
   if (away) return [make("span", "tag", "away")];
-  return player === status.host ? [make("span", "tag host", "host")] : [];
+  return [...(direct ? [make("span", "tag direct", "direct")] : []), ...(player === status.host ? [make("span", "tag host", "host")] : [])];
 }
 
 /** @type {(text: string, meaning: string, about: Member) => HTMLElement} */

@@ -1,8 +1,9 @@
 // The page's end of the worker. internal/skirmish/wasm is the other.
+import { holdConnections } from "./direct.js";
 import { Trail } from "./trail.js";
 
 /**
- * @typedef {{ player: number, name: string, bubble: string, away: boolean }} Member
+ * @typedef {{ player: number, name: string, bubble: string, away: boolean, direct: boolean }} Member
  * @typedef {{ name: string, count: number }} Item
  * @typedef {{ text: string, seconds: number | null, progress: number | null }} Objective
  *
@@ -44,7 +45,8 @@ import { Trail } from "./trail.js";
  * @property {(status: Status) => void} status
  * @property {(event: StationEvent) => void} event
  *
- * @typedef {{ type: "connect", token: string }
+ * @typedef {{ type: "connect", token: string, relayOnly: boolean }
+ *   | { type: "privacy", relayOnly: boolean }
  *   | { type: "play" | "replay", activity: string }
  *   | { type: "join", code: string }
  *   | { type: "leave" }
@@ -73,6 +75,7 @@ export class Station {
         this.frame = this.#trail.follow(data.view, performance.now() / 1000);
       } else if (data.type === "ready") {
         this.#trail = new Trail(data.layout);
+        holdConnections(data.port);
         listener.ready();
       } else if (data.type === "status") {
         listener.status(data);

@@ -4,6 +4,7 @@ import { announce, field, sentence, titled } from "./dom.js";
 import { offerInvite, say, showStatus, toast } from "./hud.js";
 import { pullCable, signIn } from "./node.js";
 import { showInvitation, takeInvitation } from "./people.js";
+import { isRelayOnly } from "./privacy.js";
 import { currentScreen, halt, refuse, showEnd, switchTo } from "./screens.js";
 import { Station } from "./station.js";
 import { choices, showTitle, takeNewCharacter } from "./title.js";
@@ -98,6 +99,10 @@ export class Visit {
     if (this.connected) this.station.send({ type: "hidden", hidden: document.hidden });
   }
 
+  reportPrivacy() {
+    if (this.connected) this.station.send({ type: "privacy", relayOnly: isRelayOnly() });
+  }
+
   copyInvite() {
     offerInvite(`${location.origin}/#${new URLSearchParams({ join: this.#status?.code ?? "" })}`);
   }
@@ -139,7 +144,7 @@ export class Visit {
   }
 
   #connect() {
-    this.station.send({ type: "connect", token: this.guest.token });
+    this.station.send({ type: "connect", token: this.guest.token, relayOnly: isRelayOnly() });
     this.connected = true;
     this.reportVisibility();
   }

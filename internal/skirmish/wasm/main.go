@@ -15,6 +15,7 @@ import (
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
 	"github.com/orrery/orrery/transport/browser"
 )
 
@@ -32,9 +33,10 @@ var self = js.Global()
 
 // A bridge joins the page to a session, which is nil until the player has signed in.
 type bridge struct {
-	session *client.Session
-	stopped bool // the page has been told that the session is over
-	frames  framer
+	session   *client.Session
+	connector transport.Connector
+	stopped   bool // the page has been told that the session is over
+	frames    framer
 }
 
 func main() {
@@ -48,9 +50,11 @@ func main() {
 		}
 		return nil
 	}))
-	post(object{"type": "ready", "layout": layout(skirmish.Schema)})
+	channel := self.Get("MessageChannel").New()
+	b := bridge{connector: browser.Connector(self.Get("origin").String(), channel.Get("port1"))}
+	port := channel.Get("port2")
+	self.Call("postMessage", object{"type": "ready", "layout": layout(skirmish.Schema), "port": port}, []any{port})
 
-	var b bridge
 	reports := time.Tick(reportEvery)
 	for {
 		select {
@@ -67,7 +71,7 @@ func post(message object) { self.Call("postMessage", message) }
 func (b *bridge) obey(order js.Value) {
 	verb := order.Get("type").String()
 	if verb == "connect" {
-		b.connect(order.Get("token").String())
+		b.connect(order.Get("token").String(), order.Get("relayOnly").Bool())
 		return
 	}
 	b.session.Do(func(s *client.Station, now time.Time) {
@@ -90,6 +94,8 @@ func (b *bridge) obey(order js.Value) {
 			s.Join(order.Get("code").String())
 		case "leave":
 			s.Leave()
+		case "privacy":
+			s.SetRelayOnly(order.Get("relayOnly").Bool())
 		case "hidden":
 			s.SetHidden(order.Get("hidden").Bool())
 			// A hidden page sends no more steps, and its avatar must not run on.
@@ -98,13 +104,13 @@ func (b *bridge) obey(order js.Value) {
 	})
 }
 
-func (b *bridge) connect(token string) {
+func (b *bridge) connect(token string, relayOnly bool) {
 	if b.session != nil {
 		b.session.Close()
 	}
 	b.stopped = false
 	dial := browser.Dialer(self.Get("origin").String(), browser.Options{})
-	b.session = client.Connect(client.Config{Game: skirmish.Game, Token: token}, dial)
+	b.session = client.Connect(client.Config{Game: skirmish.Game, Token: token, Connector: b.connector, RelayOnly: relayOnly}, dial)
 }
 
 func controls(order js.Value) *skirmish.Controls {

@@ -59,7 +59,7 @@ func texts(all []string) (list []any) {
 
 func players(all []client.Player) (list []any) {
 	for _, p := range all {
-		list = append(list, object{"player": float64(p.ID), "name": p.Name, "bubble": p.Bubble, "away": p.Away})
+		list = append(list, object{"player": float64(p.ID), "name": p.Name, "bubble": p.Bubble, "away": p.Away, "direct": p.Direct})
 	}
 	return list
 }
