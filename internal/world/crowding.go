@@ -20,9 +20,13 @@ const (
 	// balanceEvery is how often a crowded or thin instance tries to move someone.
 	balanceEvery = 3 * time.Second
 
-	// bearThinFor is how long a thin instance waits to fill or to empty by itself.
+	// settleWithin is how long a crowded or thin instance waits to come right by itself.
 	// Most do, and each move that is spared keeps a player free to make room later.
-	bearThinFor = 15 * time.Second
+	settleWithin = 12 * time.Second
+
+	// awaitSeatFor is how long a friend waits for a seat to fall free, when the
+	// only other way in is to move someone again within MoveEvery.
+	awaitSeatFor = 7 * time.Second
 
 	// bearCrowdFor is how long a crowded instance waits for a seat elsewhere
 	// before it has a fresh instance made.
@@ -100,6 +104,22 @@ func (in *instance) makeRoom(t *actor.Turn, growing *team, excess int) bool {
 	return false
 }
 
+// holdOn is for a team that has no room and was moved too lately to go. It does
+// without new seats for watching, and waits a while for any others. holdOn
+// reports whether the team can stay.
+func (in *instance) holdOn(now time.Time, growing *team, wanted []mail.Seat) bool {
+	if growing.movable(now) {
+		return false
+	}
+	needed := slices.DeleteFunc(slices.Clone(wanted), func(w mail.Seat) bool { return w.Watching && in.seat(w.Player) == nil })
+	if in.reseat(growing, needed) <= 0 {
+		growing.waiting = time.Time{}
+		return true
+	}
+	growing.waiting = cmp.Or(growing.waiting, now)
+	return now.Sub(growing.waiting) < awaitSeatFor
+}
+
 // balance moves a fireteam out of an instance that is over its size, or out of
 // one so thin that its players would be better off in another.
 func (in *instance) balance(t *actor.Turn) {
@@ -111,10 +131,7 @@ func (in *instance) balance(t *actor.Turn) {
 		c.balanceAt = time.Time{}
 		return
 	case c.balanceAt.IsZero() || crowded != c.crowded:
-		c.crowded, c.since, c.balanceAt = crowded, t.Now, t.Now.Add(balanceEvery)
-		if thin {
-			c.balanceAt = t.Now.Add(bearThinFor)
-		}
+		c.crowded, c.since, c.balanceAt = crowded, t.Now, t.Now.Add(settleWithin)
 	case !t.Now.Before(c.balanceAt):
 		c.balanceAt = t.Now.Add(balanceEvery)
 		move := mail.Move{Needed: crowded && t.Now.Sub(c.since) >= bearCrowdFor}
@@ -150,7 +167,7 @@ func (in *instance) takeCensus(t *actor.Turn) {
 	if in.ambient.Outcome == wire.Running {
 		// A seat that is about to be given up is offered at once, since its taker is
 		// as far from arriving. That may use half the overflow, and friends keep the rest.
-		census.Room = in.bubble.Players - max(in.count((*seat).staying), census.Seats-(in.bubble.Overflow+1)/2)
+		census.Room = in.bubble.Players - max(in.count((*seat).staying), census.Seats-in.bubble.Overflow/2)
 	}
 	if host := in.seat(in.state.Host); host != nil {
 		census.RoundTrip = host.roundTrip()

@@ -20,6 +20,9 @@ type team struct {
 	Mission  string      `json:"mission"`
 	Moved    time.Time   `json:"moved,omitzero"`
 	Seats    []*seat     `json:"seats"`
+
+	// waiting is since when a member has had no seat to play in, or zero.
+	waiting time.Time
 }
 
 type seat struct {
@@ -126,10 +129,12 @@ func (in *instance) receiveBooking(t *actor.Turn, fireteam actor.ID, m mail.Book
 		}
 		team := in.enrol(held, fireteam.Key, m)
 		if excess := in.reseat(team, m.Seats); excess > 0 {
-			if in.makeRoom(t, team, excess) {
-				return // the fireteam asks again, by when the others have gone
+			if in.makeRoom(t, team, excess) || in.holdOn(t.Now, team, m.Seats) {
+				return // the fireteam asks again, by when others may have gone
 			}
 			answer.Full = true
+		} else {
+			team.waiting = time.Time{}
 		}
 	}
 	t.Send(fireteam, answer)
