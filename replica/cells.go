@@ -48,7 +48,7 @@ func (s *Store) CellMaster(space string, key Cell) schema.Player {
 func (s *Store) setCellMaster(p *space, c *cell, st *station) {
 	if c.master != st {
 		for _, m := range c.members {
-			m.reporter = nil
+			m.reported = false
 			s.touch(m.object, 0)
 		}
 	}
@@ -99,9 +99,9 @@ func (s *Store) reportMatches() {
 		for i := range o.members {
 			m := &o.members[i]
 			if m.cell == nil || m.cell.master == nil {
-				m.reporter = nil
-			} else if m.reporter == nil || m.matched != m.remote {
-				m.reporter, m.remote = s.me, m.matched
+				m.reported = false
+			} else if !m.reported || m.matched != m.told {
+				m.reported, m.told = true, m.matched
 				report := message{kind: matchMessage, id: o.id, number: uint32(m.space.index)}
 				for slot := range m.matched.all() {
 					report.players = append(report.players, s.slots[slot].Player)
@@ -119,18 +119,26 @@ func (s *Store) serveMatch(from *station, o *object, report *message) {
 	}
 	for i := range o.members {
 		m := &o.members[i]
-		if uint32(m.space.index) != report.number || m.cell == nil || m.cell.master != from && m.reporter != from {
+		if uint32(m.space.index) != report.number || m.cell == nil || m.cell.master != from {
 			continue
 		}
-		m.reporter, m.remote = from, set{}
+		m.matched = set{}
 		for _, player := range report.players {
 			if st := s.players[player]; st != nil {
-				m.remote.add(st.slot)
+				m.matched.add(st.slot)
 			}
 		}
-		if m.cell.master == from {
-			m.matched = m.remote
-			s.touch(o, 0)
-		}
+		s.touch(o, 0)
 	}
+}
+
+// repeatMatches has an object, which may be nil, reported again.
+func (s *Store) repeatMatches(o *object) {
+	if o == nil {
+		return
+	}
+	for i := range o.members {
+		o.members[i].reported = false
+	}
+	s.touch(o, 0)
 }

@@ -92,6 +92,9 @@ func giveRoles(classes []class, config *Config, index int) error {
 	if len(space.Fields) > len(Point{}) {
 		return fmt.Errorf("it has %d fields, and the limit is %d", len(space.Fields), len(Point{}))
 	}
+	if g, ok := space.Cells.(Grid); ok && !(g.Size > 0 && g.Reach >= 0 && g.Reach <= maxReach*g.Size) {
+		return fmt.Errorf("its grid needs a Size above zero, and a Reach of at most %d cells", maxReach)
+	}
 	for _, name := range slices.Concat(space.Publishers, space.Subscribers) {
 		if _, err := findClass(config.Schema, name); err != nil {
 			return err

@@ -147,6 +147,8 @@ func (s *Store) obey(m *message) {
 		}
 	case cellMessage:
 		s.holdCell(m)
+	case askMessage:
+		s.repeatMatches(o)
 	case callMessage, changeMessage:
 		s.deliver(o, m)
 	}

@@ -46,9 +46,9 @@ type member struct {
 	index   int      // in the cell
 	station *station // that it subscribes for
 
-	// remote is what the reporter, as the master of its cell, last said that it matches.
-	remote   set
-	reporter *station
+	// On the master of its cell, told is what the host has been told that it matches, if anything has been.
+	told     set
+	reported bool
 }
 
 // audience returns who sees an object, and who else needs it for matching.
@@ -133,7 +133,7 @@ func (s *Store) place(o *object) {
 			if m.space.Cells != nil {
 				key = m.space.Cells.Of(&m.Party)
 			}
-			m.publish(key)
+			s.publish(m, key)
 		}
 	}
 }
@@ -152,15 +152,17 @@ func (m *member) subscribe(st *station) {
 	}
 }
 
-func (m *member) publish(key Cell) {
-	if m.cell != nil && m.cell.key == key {
+func (s *Store) publish(m *member, key Cell) {
+	left := m.cell
+	if left != nil && left.key == key {
 		return
 	}
 	m.withdraw()
 	c := m.space.cell(key)
 	m.cell, m.index, c.members = c, len(c.members), append(c.members, m)
-	if c.master != nil && c.master == m.reporter {
-		m.matched = m.remote
+	// The cell's master may have seen it arrive first, and reported too early to be believed.
+	if s.hosting && c.master != nil && (left == nil || left.master != c.master) {
+		s.send(c.master, &message{kind: askMessage, id: m.ID})
 	}
 }
 
@@ -257,7 +259,7 @@ func (s *Store) forgetWatcher(st *station) {
 	for o := range s.all {
 		for i := range o.members {
 			o.members[i].matched.drop(st.slot)
-			o.members[i].remote.drop(st.slot)
+			o.members[i].told.drop(st.slot)
 		}
 	}
 }

@@ -11,6 +11,9 @@ import (
 // host or of relay. A new host has settled by then.
 const keepStale = settleWithin + 2*time.Second
 
+// maxDuplicas bounds what a peer takes in a reign: the host's and a relay's, as many again that are stale, and its masters.
+const maxDuplicas = 4*feed.MaxObjects + MaxMastered
+
 // sweeping says when to drop the duplicas that nobody feeds.
 type sweeping struct {
 	published bool // those of a simulation, as soon as the host's mirror is complete
@@ -82,10 +85,15 @@ func (s *Store) apply(e *feed.Entry, from *station) {
 	switch {
 	case o == nil && got.master == s.self:
 		return // it was destroyed here, or its grant is on the way
+	case o == nil && len(s.objects) >= s.inherited+maxDuplicas:
+		s.stats.Refused++
+		return
 	case o == nil:
 		o = s.add(&got)
 	case o.mine && (from != s.host || got.master == s.self || got.term <= o.term):
-		o.always = got.always && from == s.host
+		if from == s.host {
+			o.always = got.always
+		}
 		return
 	case o.yielded && got.master == s.self && got.term <= o.term:
 		return

@@ -23,6 +23,7 @@ const (
 	grantMessage
 	revokeMessage
 	cellMessage
+	askMessage
 
 	// To the host.
 	holdMessage

@@ -81,10 +81,11 @@ type reign struct {
 	pair     Pair
 	near     []Cell
 
-	owned    int // created masters
-	notices  []notice
-	recalled []ID
-	sweeping sweeping
+	owned     int // created masters
+	inherited int // objects from the last reign
+	notices   []notice
+	recalled  []ID
+	sweeping  sweeping
 	arbiter
 
 	packets []Packet
@@ -137,6 +138,7 @@ func (s *Store) beginReign(roster Roster) {
 
 // inherit copies the objects of the last reign. What its host alone could master is given up.
 func (s *Store) inherit(former *Store) {
+	s.inherited = len(former.objects)
 	for old := range former.all {
 		o := s.add(&old.state)
 		o.unseen, o.yielded, o.calls = old.unseen, old.yielded, old.calls

@@ -41,9 +41,6 @@ func (a offer) beats(b offer) bool {
 
 // takeOffice counts what the new host has as the first of the offers.
 func (s *Store) takeOffice() {
-	for _, id := range s.destroyed {
-		s.settling.destroyed[id] = true
-	}
 	for o := range s.all {
 		if !o.vouched {
 			s.settling.offers[o.id] = offer{o.yielded, min(s.entitled(&o.state, s.me), o.class.secrecy), s.tick}
@@ -56,6 +53,9 @@ func (s *Store) settle() bool {
 	awaited := func(st *station) bool { return !st.reported && !st.Away }
 	if !s.reached(s.settling.deadline) && slices.ContainsFunc(s.others, awaited) {
 		return false
+	}
+	for _, id := range s.destroyed {
+		s.settling.destroyed[id] = true
 	}
 	for o := range s.all {
 		if !o.vouched && s.settling.destroyed[o.id] {
@@ -94,6 +94,9 @@ func (s *Store) serveClaim(from *station, claimed *state) bool {
 	o := s.objects[claimed.id]
 	if !s.believes(from, o, claimed) {
 		s.send(from, &message{kind: revokeMessage, id: claimed.id, number: claimed.term})
+		if s.settling != nil {
+			s.serveOffer(from, claimed, s.tick) // an old host may have more masters than a peer can keep
+		}
 		return false
 	}
 	if blockOf(claimed.id) == from.spare {

@@ -85,6 +85,9 @@ type Cells interface {
 	Near(dst []Cell, subscriber *Party) []Cell
 }
 
+// maxReach is how many cells a Grid may reach over, to stay within MaxCells.
+const maxReach = 15
+
 // Grid is square cells over the first two fields.
 type Grid struct {
 	// Size is the side of a cell, and Reach the farthest that a subscriber sees.
