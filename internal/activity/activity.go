@@ -204,13 +204,22 @@ func (a *activity) startAfresh(t *actor.Turn) {
 	a.queueMission()
 }
 
+// KeepEnded is how long the journal of an activity that has ended is kept.
+const KeepEnded = 7 * 24 * time.Hour
+
+func appendEnd(t *actor.Turn) {
+	t.Append(encode(&endRecord{}))
+	t.Expire(KeepEnded)
+}
+
 // close ends the activity for good. A mission's journal stays, as a record of
-// it. A bubble's is cut down to its end, which is enough to answer late mail.
+// it, until it expires. A bubble's is cut down to its end, which is enough to
+// answer late mail.
 func (a *activity) close(t *actor.Turn) {
 	if a.run.home != nil {
 		t.Erase()
 	}
-	t.Append(encode(&endRecord{}))
+	appendEnd(t)
 	a.run.close()
 	t.Stop()
 }

@@ -147,6 +147,9 @@ func (h *harness) turn(call func(*actor.Turn)) {
 	if alarm := t.Effects.Alarm; !alarm.IsZero() && (h.alarm.IsZero() || alarm.Before(h.alarm)) {
 		h.alarm = alarm
 	}
+	if ends := t.Effects.Residency == actor.Stopped && len(t.Effects.Records) > 0; ends != (t.Effects.Expiry == activity.KeepEnded) {
+		h.t.Fatalf("the journal expires after %v, and ends is %v", t.Effects.Expiry, ends)
+	}
 	if t.Effects.Residency == actor.Stopped {
 		h.actor, h.alarm = nil, time.Time{}
 	}

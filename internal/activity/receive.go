@@ -49,7 +49,7 @@ func (a *activity) answerIdle(t *actor.Turn, from actor.ID, message any) {
 	switch m := message.(type) {
 	case mail.Mission:
 		if !a.ended {
-			t.Append(encode(&endRecord{})) // over before it began
+			appendEnd(t) // over before it began
 		}
 		t.Send(from, mail.Progress{Serial: m.Serial, Outcome: wire.Complete})
 	case mail.Effects:

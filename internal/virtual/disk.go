@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/dispatch"
@@ -26,6 +27,7 @@ type file struct {
 	tenure  dispatch.Tenure
 	journal [][]byte
 	pinned  bool
+	expires time.Time // zero is never
 }
 
 // NewDisk returns an empty disk.
@@ -63,7 +65,16 @@ func (d *Disk) Claim(id actor.ID) dispatch.Claim {
 	return dispatch.Claim{Tenure: f.tenure, Journal: d.Journal(id), Pinned: f.pinned}
 }
 
-func (d *Disk) commit(writes []dispatch.Write) {
+// expire deletes an inactive actor whose time has come. A node calls it before
+// each claim, which is the first moment that anyone could tell.
+func (d *Disk) expire(now time.Time, id actor.ID) {
+	if f := d.files[id]; f != nil && !f.expires.IsZero() && !now.Before(f.expires) {
+		delete(d.owners, f.tenure)
+		delete(d.files, id)
+	}
+}
+
+func (d *Disk) commit(now time.Time, writes []dispatch.Write) {
 	for i := range writes {
 		w := &writes[i]
 		switch f := d.owners[w.Tenure]; {
@@ -78,6 +89,14 @@ func (d *Disk) commit(writes []dispatch.Write) {
 			}
 			if w.Repin {
 				f.pinned = w.Pinned
+			}
+			if f.pinned {
+				f.expires = time.Time{}
+			} else if w.Expire > 0 {
+				f.expires = now.Add(w.Expire)
+			}
+			if w.Release {
+				delete(d.owners, f.tenure)
 			}
 			f.journal = appendCopies(f.journal, w.Records)
 			if d.Written != nil {

@@ -131,7 +131,7 @@ func (n *Node) Crash() {
 	}
 	n.crashed = true
 	if n.writes != nil && n.rand.IntN(2) == 0 {
-		n.disk.commit(n.writes)
+		n.disk.commit(n.clock.now, n.writes)
 		// This waits, so that Unsent sees the messages already on their way first.
 		n.clock.After(0, func() { n.core.Committed(n.clock.now) })
 	}
@@ -223,6 +223,7 @@ func (n *Node) claimed() {
 	}
 	claims := make([]dispatch.Claim, len(n.claims))
 	for i, id := range n.claims {
+		n.disk.expire(n.clock.now, id)
 		claims[i] = n.disk.Claim(id)
 	}
 	n.stepping = true
@@ -234,7 +235,7 @@ func (n *Node) committed() {
 	if n.crashed {
 		return
 	}
-	n.disk.commit(n.writes)
+	n.disk.commit(n.clock.now, n.writes)
 	n.writes, n.stepping = nil, true
 	n.core.Committed(n.clock.now)
 	n.step()
