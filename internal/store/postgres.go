@@ -60,9 +60,19 @@ const endStalled = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 		AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
 		AND xact_start < now() - $1 * interval '1 millisecond'`
 
+var postgresDialect = dialect{
+	now:    `now_ms()`,
+	inList: `= ANY (ARRAY(SELECT json_array_elements_text($1::text::json)::bigint))`,
+	readCounters: `SELECT e.last_value - (NOT e.is_called)::int, n.last_value - (NOT n.is_called)::int, p.last_value - (NOT p.is_called)::int
+		FROM epoch_counter e, node_counter n, player_counter p`,
+	writeCounters: `SELECT setval(counter, used)
+		FROM (VALUES ('epoch_counter'::regclass, $1::bigint), ('node_counter', $2), ('player_counter', $3)) AS c (counter, used)
+		WHERE used > coalesce(pg_sequence_last_value(counter), 0)`,
+}
+
 // postgres is the engine of a server that many nodes share. Each change is one statement.
 type postgres struct {
-	pools
+	dialect
 	config *pgx.ConnConfig
 }
 
@@ -93,11 +103,8 @@ func connectPostgres(location string) (*postgres, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	p := &postgres{config: config}
-	p.pools = pools{
-		reader: p.pool(maxReaders, sessionSettings), writer: p.pool(maxWriters, sessionSettings), leases: p.pool(1, sessionSettings),
-		now: `now_ms()`, inList: `= ANY (ARRAY(SELECT json_array_elements_text($1::text::json)::bigint))`,
-	}
+	p := &postgres{dialect: postgresDialect, config: config}
+	p.reader, p.writer, p.leases = p.pool(maxReaders, sessionSettings), p.pool(maxWriters, sessionSettings), p.pool(1, sessionSettings)
 	return p, nil
 }
 
@@ -157,6 +164,24 @@ func (p *postgres) attempt(ctx context.Context, limit time.Duration, call func(c
 func (p *postgres) call(ctx context.Context, db *sql.DB, result any, statement string, args ...any) error {
 	return p.attempt(ctx, CallTimeout, func(ctx context.Context) error {
 		return db.QueryRowContext(ctx, statement, args...).Scan(result)
+	})
+}
+
+func (p *postgres) bulk(ctx context.Context, mode access, use func(*sql.Tx) error) error {
+	db := p.maintenance()
+	defer db.Close()
+	if mode == readOnly {
+		return inTransaction(ctx, db, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, use)
+	}
+	return inTransaction(ctx, db, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, func(tx *sql.Tx) error {
+		// A first look spares a live game's nodes from waiting for the lock.
+		if err := checkEmpty(ctx, tx); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `LOCK `+strings.Join(allTables, ", ")+` IN EXCLUSIVE MODE`); err != nil {
+			return err
+		}
+		return use(tx)
 	})
 }
 

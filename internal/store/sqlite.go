@@ -22,16 +22,21 @@ const (
 	lockFile     = "orrery.lock"
 )
 
-const (
-	sqliteNow    = `CAST(unixepoch('subsec') * 1000 AS INTEGER)`
-	sqliteInList = `IN (SELECT value FROM json_each($1))`
-)
+const sqliteNow = `CAST(unixepoch('subsec') * 1000 AS INTEGER)`
+
+var sqliteDialect = dialect{
+	now:    sqliteNow,
+	inList: `IN (SELECT value FROM json_each($1))`,
+	readCounters: `SELECT e.value, n.value, p.value FROM counters e, counters n, counters p
+		WHERE e.name = 'epoch' AND n.name = 'node' AND p.name = 'player'`,
+	writeCounters: `UPDATE counters SET value = max(value, CASE name WHEN 'epoch' THEN $1 WHEN 'node' THEN $2 WHEN 'player' THEN $3 END)`,
+}
 
 var errNoGame = errors.New("it holds no game")
 
 // sqlite is the engine of a data folder. Its one writer puts all changes in order.
 type sqlite struct {
-	pools
+	dialect
 	lock       *flock.Flock
 	statements map[string]*sql.Stmt // the writer's hot ones, by their text
 }
@@ -44,7 +49,7 @@ func (q *sqlite) connect(dir string, mode access) error {
 	// A URI, so that a ? or a # in the path is part of the name.
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	source := uri.String() + "?_pragma=busy_timeout(5000)"
-	q.now, q.inList = sqliteNow, sqliteInList
+	q.dialect = sqliteDialect
 	if mode == readWrite {
 		err = q.connectWriter(dir, path, source)
 	} else if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -143,13 +148,14 @@ func (t transaction) hot(query string) *sql.Stmt {
 }
 
 func (q *sqlite) transact(ctx context.Context, change func(transaction) error) error {
-	tx, err := q.writer.BeginTx(ctx, nil)
-	if err != nil {
-		return err
+	return inTransaction(ctx, q.writer, nil, func(tx *sql.Tx) error {
+		return change(transaction{tx, q.statements, map[string]*sql.Stmt{}})
+	})
+}
+
+func (q *sqlite) bulk(ctx context.Context, mode access, use func(*sql.Tx) error) error {
+	if mode == readOnly {
+		return inTransaction(ctx, q.reader, nil, use)
 	}
-	defer tx.Rollback() //nolint:errcheck // It fails only after a commit, or an error already reported.
-	if err := change(transaction{tx, q.statements, map[string]*sql.Stmt{}}); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return inTransaction(ctx, q.writer, nil, use)
 }

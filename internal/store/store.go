@@ -76,23 +76,29 @@ type engine interface {
 	// sweep deletes the actors that still have these tenures, and forgets nodes long lapsed.
 	sweep(ctx context.Context, expired []dispatch.Tenure) (int, error)
 
+	// bulk runs a transaction of any length: reading one snapshot, or filling an empty database.
+	bulk(ctx context.Context, mode access, use func(*sql.Tx) error) error
+
 	close() error
 }
 
-// pools are the connections for the statements that both databases share.
-type pools struct {
+// dialect is the connections, and the pieces of SQL, for the statements that both databases share.
+type dialect struct {
 	reader, writer *sql.DB
 	leases         *sql.DB // so that a renewal does not queue behind claims
 
 	now    string // SQL for the database's clock, in milliseconds
 	inList string // SQL that tests whether a number is in $1, a jsonList
+
+	// Statements on the last epoch, node and player that were given out.
+	readCounters, writeCounters string
 }
 
 // Store is an open database. It is safe for concurrent use. Whatever it has
 // written is on the disk when the call returns.
 type Store struct {
 	engine engine
-	pools
+	dialect
 	lanes laneSizes
 }
 
@@ -129,18 +135,21 @@ type access bool
 const readWrite, readOnly access = true, false
 
 func connect(location string, mode access) (*Store, error) {
+	if location == "" {
+		return nil, errors.New("its name is empty")
+	}
 	if IsURL(location) {
 		p, err := connectPostgres(location)
 		if err != nil {
 			return nil, err
 		}
-		return &Store{engine: p, pools: p.pools}, nil
+		return &Store{engine: p, dialect: p.dialect}, nil
 	}
 	q := &sqlite{}
 	if err := q.connect(location, mode); err != nil {
 		return nil, errors.Join(err, q.close())
 	}
-	return &Store{engine: q, pools: q.pools}, nil
+	return &Store{engine: q, dialect: q.dialect}, nil
 }
 
 func (s *Store) setUp(ctx context.Context) error {
@@ -217,6 +226,18 @@ func list[T any](ctx context.Context, s *Store, db *sql.DB, columns func(*T) []a
 		}, columns(&row)...)
 	})
 	return all, err
+}
+
+func inTransaction(ctx context.Context, db *sql.DB, options *sql.TxOptions, use func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // It fails only after a commit, or an error already reported.
+	if err := use(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
 // each calls visit after scanning each of a query's rows into columns.

@@ -1,0 +1,152 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// One statement of a restore inserts this many rows, or about this many bytes.
+const (
+	restoreRows  = 64
+	restoreBytes = 4 << 20
+)
+
+// allTables hold a game. A database with a row in any is not empty.
+var allTables = []string{"nodes", "actors", "tail", "chunks", "content", "deployments", "secrets", "players"}
+
+// ErrNotEmpty is why a backup is not restored over a game.
+var ErrNotEmpty = errors.New("it is not empty")
+
+// Restore fills an empty location from a backup, in one transaction. It checks
+// the whole file before it touches the location. Every actor comes back unowned.
+func Restore(ctx context.Context, path, location string) (Summary, error) {
+	summary, err := restore(ctx, path, location)
+	if err != nil {
+		return Summary{}, fmt.Errorf("restoring %s: %w", path, err)
+	}
+	return summary, nil
+}
+
+func restore(ctx context.Context, path, location string) (Summary, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer file.Close()
+	summary, err := readBackup(file, func(int, []any) error { return ctx.Err() })
+	if err != nil {
+		return summary, err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return summary, fmt.Errorf("it is read twice, so it cannot be a pipe: %w", err)
+	}
+	made := missingFiles(location)
+	s, err := Open(ctx, location)
+	if err == nil {
+		if err = s.engine.bulk(ctx, readWrite, func(tx *sql.Tx) error { return s.load(ctx, tx, file) }); err == nil {
+			return summary, s.Close()
+		}
+		err = errors.Join(fmt.Errorf("%s: %w", Describe(location), err), s.Close())
+	}
+	if !errors.Is(err, ErrLocked) && !errors.Is(err, ErrNotEmpty) { // or else they are another's
+		for _, path := range made {
+			_ = os.Remove(path) // It may never have been made.
+		}
+	}
+	return summary, err
+}
+
+// missingFiles lists what opening a new data folder would make, innermost first.
+func missingFiles(location string) (paths []string) {
+	missing := func(path string) bool {
+		_, err := os.Lstat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	database := filepath.Join(location, databaseFile)
+	if IsURL(location) || !missing(database) {
+		return nil
+	}
+	paths = []string{database + "-wal", database + "-shm", database, filepath.Join(location, lockFile)}
+	for dir := filepath.Clean(location); missing(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		paths = append(paths, dir)
+	}
+	return paths
+}
+
+func checkEmpty(ctx context.Context, tx *sql.Tx) error {
+	for _, table := range allTables {
+		var used bool
+		if err := tx.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM `+table+`)`).Scan(&used); err != nil {
+			return err
+		} else if used {
+			return fmt.Errorf("%w: it has %s; restore into a new folder or database", ErrNotEmpty, table)
+		}
+	}
+	return nil
+}
+
+func (s *Store) load(ctx context.Context, tx *sql.Tx, in io.Reader) error {
+	if err := checkEmpty(ctx, tx); err != nil {
+		return err
+	}
+	var counters []any
+	var batch insertion
+	_, err := readBackup(in, func(tag int, fields []any) error {
+		if tag == countersTag {
+			counters = fields
+			return nil
+		}
+		return batch.add(ctx, tx, tag, fields)
+	})
+	if err == nil {
+		err = batch.flush(ctx, tx)
+	}
+	if err == nil {
+		// Last, since rolling back does not undo a change to a sequence.
+		_, err = tx.ExecContext(ctx, s.writeCounters, counters...)
+	}
+	return err
+}
+
+// insertion gathers rows of one table, since each statement may cost a round trip.
+type insertion struct {
+	tag, bytes int
+	rows       []string
+	args       []any
+}
+
+func (b *insertion) add(ctx context.Context, tx *sql.Tx, tag int, fields []any) error {
+	if tag != b.tag || len(b.rows) == restoreRows || b.bytes >= restoreBytes {
+		if err := b.flush(ctx, tx); err != nil {
+			return err
+		}
+	}
+	places := make([]string, len(fields))
+	for i, field := range fields {
+		b.args = append(b.args, field)
+		places[i] = "$" + strconv.Itoa(len(b.args))
+		if blob, ok := field.([]byte); ok {
+			b.bytes += len(blob)
+		}
+	}
+	b.tag, b.rows = tag, append(b.rows, "("+strings.Join(places, ", ")+")")
+	return nil
+}
+
+func (b *insertion) flush(ctx context.Context, tx *sql.Tx) error {
+	if len(b.rows) == 0 {
+		return nil
+	}
+	section := sections[b.tag]
+	_, err := tx.ExecContext(ctx, `INSERT INTO `+section.table+` (`+section.columns+`) VALUES `+strings.Join(b.rows, ", "), b.args...)
+	*b = insertion{}
+	return err
+}
