@@ -80,6 +80,14 @@ func Load(dir string, game client.Game) (*content.Game, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := Startable(files, game); err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// Startable returns the mistakes for which Load would refuse a game.
+func Startable(files *content.Game, game client.Game) error {
 	c := newChecker(game)
 	c.line = files.Line
 	c.compile(files)
@@ -87,10 +95,7 @@ func Load(dir string, game client.Game) (*content.Game, error) {
 	for _, mistake := range c.sorted().Errors {
 		errs = append(errs, mistake)
 	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
-	}
-	return files, nil
+	return errors.Join(errs...)
 }
 
 type checker struct {
