@@ -33,6 +33,9 @@ const (
 	// than the time that a restarted node allows a host to come back in.
 	firstRedial   = 100 * time.Millisecond
 	longestRedial = 2 * time.Second
+
+	// longestHint is the most that a busy node can make a station wait.
+	longestHint = time.Minute
 )
 
 // link is the state of the connection to a node, and of the ways to other stations.
@@ -81,7 +84,7 @@ func (l *link) pong(now time.Time, m *wire.Ping) {
 	}
 }
 
-// Opened tells the station that a Dial has succeeded.
+// Opened tells the station that a Dial or a Move has succeeded.
 func (s *Station) Opened(now time.Time) {
 	l := &s.link
 	l.dialling = false
@@ -89,7 +92,7 @@ func (s *Station) Opened(now time.Time) {
 		l.out.Hangup = true
 		return
 	}
-	l.open, l.heard, l.unanswered = true, now, now
+	l.open, l.welcomed, l.heard, l.unanswered = true, false, now, now
 	hello := &wire.Hello{Version: wire.Version, Token: s.config.Token, Station: s.id}
 	l.out.Packets = append(l.out.Packets, wire.Encode(hello))
 }
@@ -172,5 +175,8 @@ func (s *Station) goodbye(now time.Time, m *wire.Goodbye) {
 	default:
 		s.link.redial = longestRedial
 		s.hangUp(now)
+		if hint := min(m.RetryAfter.Duration(), longestHint); hint > 0 {
+			s.link.redialAt = now.Add(hint + time.Duration(s.rand.Int64N(int64(hint/2))))
+		}
 	}
 }

@@ -20,10 +20,11 @@ type Session struct {
 	cancel    context.CancelFunc
 	running   sync.WaitGroup
 
-	mu      sync.Mutex
-	station *Station
-	link    transport.Link
-	direct  map[DirectLink]*directEnd
+	mu       sync.Mutex
+	station  *Station
+	link     transport.Link
+	dialling bool
+	direct   map[DirectLink]*directEnd
 }
 
 // Connect starts a station. It returns at once: watch [Station.Status].
@@ -100,7 +101,9 @@ func (s *Session) flush() {
 	if out.Hangup {
 		s.hangUp()
 	}
-	if out.Dial && s.ctx.Err() == nil {
+	// A Move that is under way answers a Dial too.
+	if (out.Dial || out.Move) && !s.dialling && s.ctx.Err() == nil {
+		s.dialling = true
 		s.running.Go(s.connect)
 	}
 }
@@ -118,11 +121,16 @@ func (s *Session) connect() {
 	link, err := s.dial(ctx)
 	cancel()
 	if err != nil {
-		s.Do((*Station).Closed)
+		s.Do(func(station *Station, now time.Time) {
+			if s.dialling = false; s.link == nil {
+				station.Closed(now)
+			}
+		})
 		return
 	}
 	s.Do(func(station *Station, now time.Time) {
-		s.link = link
+		s.hangUp()
+		s.link, s.dialling = link, false
 		if s.ctx.Err() != nil {
 			s.hangUp()
 			return

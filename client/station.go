@@ -86,6 +86,11 @@ type Output struct {
 	// answers a Dial with Opened or Closed.
 	Hangup, Dial bool
 
+	// Move asks for a new link while the open one stays in use, because its node
+	// is stopping. If the dial succeeds, the caller closes the old link and calls
+	// Opened. If it fails, the caller says nothing, and is asked again.
+	Move bool
+
 	// Direct is empty unless the station has a Connector, with which the caller
 	// carries these out in order. The slice is reused by the next call.
 	Direct []DirectOrder
@@ -201,6 +206,8 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		s.welcome(now, m)
 	case *wire.Goodbye:
 		s.goodbye(now, m)
+	case *wire.Move:
+		s.link.out.Move = true
 	case *wire.Ping:
 		s.link.pong(now, m)
 	case *wire.Done:

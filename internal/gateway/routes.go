@@ -40,6 +40,15 @@ func (r *routes) setPeers(m mail.Roster) {
 	}
 }
 
+// promotes reports whether a roster has a player take over as host.
+func (r *routes) promotes(player schema.Player, next *wire.Roster) bool {
+	known := r.find(next.Instance)
+	if known == nil || known.roster.Roster == nil {
+		return false
+	}
+	return next.Host == player && next.Reign > max(known.roster.Roster.Reign, 1)
+}
+
 func (r *routes) find(instance wire.Instance) *route {
 	for i := range r.instances {
 		if r.instances[i].instance == instance {

@@ -75,6 +75,9 @@ func (s *session) Receive(t *actor.Turn, from actor.ID, message any) {
 	case mail.Connected:
 		s.connected(t, m)
 	case mail.Roster:
+		if s.routes.promotes(s.who.Player, m.Roster) {
+			t.Send(mail.Socket(t.Self), promoted{})
+		}
 		s.routes.setPeers(m)
 		s.send(t, m.Roster)
 	case *wire.Fireteam:
@@ -119,6 +122,7 @@ func (s *session) connect(t *actor.Turn) {
 func (s *session) connected(t *actor.Turn, m mail.Connected) {
 	if s.link.Login == 0 {
 		s.link.Login = m.Login
+		t.Send(mail.Socket(t.Self), arrived{newcomer: !m.Resuming && !s.who.Dedicated})
 		s.send(t, &wire.Welcome{Player: s.who.Player, Name: s.who.Name, Resuming: m.Resuming})
 	}
 }
@@ -217,6 +221,9 @@ func (s *session) fetch(t *actor.Turn, m *wire.Fetch) error {
 		return nil // the fireteam has moved on, or is yet to be heard from
 	}
 	edition, err := s.games.Edition(m.Content)
+	if errors.Is(err, catalog.ErrLoading) {
+		return nil // the station asks again
+	}
 	if err != nil {
 		s.dismiss(t, wire.Busy, err.Error())
 		return nil

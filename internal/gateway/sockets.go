@@ -5,10 +5,24 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/transport"
+)
+
+// RetryAfter is how long a full node tells a newcomer to wait.
+const RetryAfter = 5 * time.Second
+
+// What a session tells its own socket, besides packets.
+type (
+	// arrived comes just before the Welcome. A newcomer has no fireteam to go back to.
+	arrived struct{ newcomer bool }
+
+	// promoted says that the station has taken over as a host.
+	promoted struct{}
 )
 
 // Sockets joins a node's real links to their session actors.
@@ -17,22 +31,54 @@ type Sockets struct {
 	// which stored state may still name.
 	prefix string
 	count  atomic.Uint64
-	links  sync.Map // session key → transport.Link
+	links  sync.Map // session key → *socket
+
+	mu    sync.Mutex
+	full  func(players int) bool
+	stats Stats
+}
+
+type socket struct {
+	transport.Link
+	counted, gone bool // under Sockets.mu
+}
+
+// Stats describes a node's links.
+type Stats struct {
+	Links      int    // open now
+	Players    int    // those links that have been welcomed
+	TurnedAway uint64 // newcomers, because the node was full
+	Migrations uint64 // times that a station here has taken over as host
 }
 
 // NewSockets returns a set of no links.
 func NewSockets() *Sockets { return &Sockets{prefix: rand.Text()[:10]} }
+
+// Limit turns newcomers away whenever full says so. It is called on shards, and must not block.
+func (s *Sockets) Limit(full func(players int) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.full = full
+}
+
+// Stats returns the counts as they are now.
+func (s *Sockets) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stats
+}
 
 // Serve passes a link's packets to a new session until the link closes. send is
 // the node's, and fails when the node is too busy to take a message.
 func (s *Sockets) Serve(link transport.Link, send func(from, to actor.ID, message any) error) {
 	session := mail.Session(s.prefix + strconv.FormatUint(s.count.Add(1), 36))
 	socket := mail.Socket(session)
-	s.links.Store(session.Key, link)
-	defer s.links.Delete(session.Key)
-	defer link.Close()
+	defer s.add(session.Key, link)()
 
 	if send(socket, session, mail.Opened{}) != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.turnAway(link)
 		return
 	}
 	// Should this be lost, the session ends by itself after a silence.
@@ -45,17 +91,74 @@ func (s *Sockets) Serve(link transport.Link, send func(from, to actor.ID, messag
 	}
 }
 
+// add holds a link, and returns what closes and forgets it.
+func (s *Sockets) add(key string, link transport.Link) (remove func()) {
+	held := &socket{Link: link}
+	s.links.Store(key, held)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stats.Links++
+	return func() {
+		_ = link.Close()
+		s.links.Delete(key)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stats.Links--
+		if held.gone = true; held.counted {
+			s.stats.Players--
+		}
+	}
+}
+
 // Port takes the messages addressed to sockets.
 func (s *Sockets) Port(_, to actor.ID, message any) {
 	found, ok := s.links.Load(to.Key)
 	if !ok {
 		return
 	}
-	link := found.(transport.Link)
+	link := found.(*socket)
 	switch m := message.(type) {
 	case transport.Packet:
 		_ = link.Send(m) // a link that fails closes, which Serve reports
 	case mail.Hangup:
 		_ = link.Close()
+	case arrived:
+		s.admit(link, m.newcomer)
+	case promoted:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.stats.Migrations++
+	}
+}
+
+func (s *Sockets) admit(link *socket, newcomer bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case link.gone:
+	case newcomer && s.full != nil && s.full(s.stats.Players):
+		s.turnAway(link)
+	default:
+		link.counted = true
+		s.stats.Players++
+	}
+}
+
+// turnAway needs s.mu. It closes the link, so that no Welcome can follow.
+func (s *Sockets) turnAway(link transport.Link) {
+	s.stats.TurnedAway++
+	_ = link.Send(wire.Encode(&wire.Goodbye{Cause: wire.Busy, Reason: "this server is full", RetryAfter: wire.MillisOf(RetryAfter)}))
+	_ = link.Close()
+}
+
+// Move asks the stations to go to other nodes, one at a time, with a call of
+// pause after each. It stops early if pause returns false.
+func (s *Sockets) Move(pause func() bool) {
+	move := wire.Encode(&wire.Move{})
+	for _, link := range s.links.Range {
+		_ = link.(*socket).Send(move) // a link that fails closes, and so has gone
+		if !pause() {
+			return
+		}
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -45,9 +47,13 @@ func ParseServers(urls []string) (servers Servers, err error) {
 
 // Dialer dials each server in turn, by one protocol or, if that is empty, the best that works.
 func (s Servers) Dialer(protocol string) transport.Dialer {
+	var dialers []transport.Dialer
+	for _, server := range s {
+		dialers = append(dialers, native.Dialer(server, native.Options{Protocol: protocol}))
+	}
 	var dials atomic.Uint32
 	return func(ctx context.Context) (transport.Link, error) {
-		return native.Dialer(s[int(dials.Add(1)-1)%len(s)], native.Options{Protocol: protocol})(ctx)
+		return dialers[int(dials.Add(1)-1)%len(s)](ctx)
 	}
 }
 
@@ -74,9 +80,12 @@ func (s Servers) signIn(ctx context.Context, path string, body []byte, bearer st
 		if err == nil {
 			return token, nil
 		}
-		if again {
+		if again > 0 {
+			if (attempt+1)%len(s) != 0 {
+				again = signInEvery // a hint speaks only for its own node
+			}
 			select {
-			case <-time.After(signInEvery):
+			case <-time.After(again + rand.N(again/2)):
 				continue
 			case <-ctx.Done():
 			}
@@ -85,10 +94,11 @@ func (s Servers) signIn(ctx context.Context, path string, body []byte, bearer st
 	}
 }
 
-func requestToken(ctx context.Context, url string, body []byte, bearer string) (token string, again bool, err error) {
+// requestToken also says how long to wait before asking again, or zero if that is no use.
+func requestToken(ctx context.Context, url string, body []byte, bearer string) (token string, again time.Duration, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
-		return "", false, err
+		return "", 0, err
 	}
 	request.Close = true
 	request.Header.Set("Content-Type", "application/json")
@@ -97,14 +107,17 @@ func requestToken(ctx context.Context, url string, body []byte, bearer string) (
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return "", true, err
+		return "", signInEvery, err
 	}
 	defer response.Body.Close()
 	var answer struct{ Token, Detail string }
 	err = json.NewDecoder(io.LimitReader(response.Body, 2*MaxRequest)).Decode(&answer)
 	if code := response.StatusCode; code != http.StatusOK {
-		again = code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+		if code == http.StatusTooManyRequests || code >= http.StatusInternalServerError {
+			seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
+			again = max(signInEvery, time.Duration(seconds)*time.Second)
+		}
 		return "", again, fmt.Errorf("the server answered %s", strings.TrimSuffix(response.Status+": "+answer.Detail, ": "))
 	}
-	return answer.Token, true, err
+	return answer.Token, signInEvery, err
 }

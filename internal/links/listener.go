@@ -15,6 +15,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -47,16 +48,23 @@ type Options struct {
 	// MaxLinks counts handshakes too. Zero means DefaultMaxLinks.
 	MaxLinks int
 
+	// NoUDP leaves the UDP port alone, so that only WebSocket is offered.
+	NoUDP bool
+
+	// Describe, if set, adds to each offer what the node knows of itself and the others.
+	Describe func(*framed.Offer)
+
 	// Log may be nil.
 	Log *slog.Logger
 }
 
 // Listener accepts links.
 type Listener struct {
-	options Options
-	tcp     net.Listener
-	udp     *udpServer // nil if the port could not be bound
-	slots   atomic.Int64
+	options  Options
+	tcp      net.Listener
+	udp      *udpServer // nil if the port could not be bound
+	slots    atomic.Int64
+	draining atomic.Bool
 
 	mu    sync.Mutex
 	links map[*framed.Link]struct{} // nil once closed
@@ -74,7 +82,7 @@ func Listen(o Options) (*Listener, error) {
 	}
 	o.MaxLinks = cmp.Or(o.MaxLinks, DefaultMaxLinks)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
-	tcp, udp, err := bind(o.Addr, o.Log)
+	tcp, udp, err := bind(o)
 	if err != nil {
 		return nil, err
 	}
@@ -90,19 +98,19 @@ func Listen(o Options) (*Listener, error) {
 }
 
 // bind returns no UDP socket, and no error, if only TCP is to be had.
-func bind(addr string, log *slog.Logger) (net.Listener, *net.UDPConn, error) {
-	_, port, _ := net.SplitHostPort(addr) // net.Listen reports a bad address
+func bind(o Options) (net.Listener, *net.UDPConn, error) {
+	_, port, _ := net.SplitHostPort(o.Addr) // net.Listen reports a bad address
 	for attempt := 1; ; attempt++ {
-		tcp, err := net.Listen("tcp", addr)
-		if err != nil {
-			return nil, nil, err
+		tcp, err := net.Listen("tcp", o.Addr)
+		if err != nil || o.NoUDP {
+			return tcp, nil, err
 		}
 		udp, err := net.ListenUDP("udp", (*net.UDPAddr)(tcp.Addr().(*net.TCPAddr)))
 		if err == nil {
 			return tcp, udp, nil
 		}
 		if anyPort := port == "0" || port == ""; !anyPort || attempt == bindAttempts {
-			log.Warn("no UDP port: stations will connect by WebSocket alone", "error", err)
+			o.Log.Warn("no UDP port: stations will connect by WebSocket alone", "error", err)
 			return tcp, nil, nil
 		}
 		tcp.Close()
@@ -135,6 +143,10 @@ func (l *Listener) serveOffer(w http.ResponseWriter, _ *http.Request) {
 			offer.CertificateHashes = hashes
 		}
 	}
+	if l.options.Describe != nil {
+		l.options.Describe(&offer)
+	}
+	offer.Draining = l.draining.Load()
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("Access-Control-Allow-Origin", "*")
@@ -154,13 +166,20 @@ func (l *Listener) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// Returning lets the HTTP server's goroutine and buffers go.
-	l.admit(framed.OverSocket(s), s.conn.RemoteAddr())
+	remote := s.conn.RemoteAddr()
+	if behindProxy, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
+		remote = net.TCPAddrFromAddrPort(behindProxy)
+	}
+	l.admit(framed.OverSocket(s), remote)
 }
 
-var errFull = errors.New("this node has all the links it can hold")
+var errFull = errors.New("this node takes no more links")
+
+// Drain refuses new links from now on, and says so in the offer. Open links stay.
+func (l *Listener) Drain() { l.draining.Store(true) }
 
 func (l *Listener) takeSlot() bool {
-	if l.slots.Add(1) > int64(l.options.MaxLinks) {
+	if l.slots.Add(1) > int64(l.options.MaxLinks) || l.draining.Load() {
 		l.freeSlot()
 		return false
 	}

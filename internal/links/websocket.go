@@ -47,7 +47,11 @@ type webSocket struct {
 func newWebSocket(ws *websocket.Conn, conn *heldConn, freed func()) *webSocket {
 	ws.SetReadLimit(framed.MaxMessage)
 	conn.held.Store(true)
-	if tcp, ok := conn.Conn.(*net.TCPConn); ok {
+	raw := conn.Conn
+	if secure, ok := raw.(*tls.Conn); ok {
+		raw = secure.NetConn()
+	}
+	if tcp, ok := raw.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(kernelBuffer) // the link works without it
 	}
 	return &webSocket{ws: ws, conn: conn, freed: freed}

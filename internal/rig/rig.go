@@ -182,9 +182,10 @@ func (r *Rig) toSocket(_, to actor.ID, message any) {
 	if s == nil {
 		return
 	}
-	if packet, ok := message.(transport.Packet); ok {
-		_ = s.link.Send(packet) // a link that fails closes
-	} else {
+	switch m := message.(type) {
+	case transport.Packet:
+		_ = s.link.Send(m) // a link that fails closes
+	case mail.Hangup:
 		cut(s.link, false)
 	}
 }

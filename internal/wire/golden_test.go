@@ -25,6 +25,8 @@ var samples = []Message{
 	&Hello{Version: 1, Token: "abc", Station: 300},
 	&Welcome{Player: 7, Name: "Zoë", Resuming: true},
 	&Goodbye{Cause: Displaced, Reason: "elsewhere"},
+	&Goodbye{Cause: Busy, Reason: "full", RetryAfter: 5000},
+	&Move{},
 	&Ping{Stamp: 70000},
 	&Relay{Peer: 300, Data: append(AppendPeer(nil, PeerInputs, TagOf(1001, 2)), 0xaa, 0xbb)},
 	&Fetch{Content: "9f2c", Bubble: "keep", Offset: 32768},

@@ -55,12 +55,22 @@ const (
 type Goodbye struct {
 	Cause  Cause
 	Reason string
+
+	// RetryAfter is the least time to wait after Busy. Zero leaves it to the station.
+	RetryAfter Millis
 }
 
 func (m *Goodbye) stream(s *Stream) {
 	Uint(s, &m.Cause)
 	s.String(&m.Reason, MaxText)
+	Uint(s, &m.RetryAfter)
 }
+
+// Move asks a station to open a link to another node, and only then to close
+// this one. A draining node repeats it until the station has gone.
+type Move struct{}
+
+func (*Move) stream(*Stream) {}
 
 // Ping is sent back by the node as it came.
 type Ping struct{ Stamp uint32 }

@@ -71,6 +71,7 @@ var types = [...]messageType{
 	9:  {&Greeting{}, true},
 	10: {&Reach{}, true},
 	11: {&Signal{}, true},
+	12: {&Move{}, true},
 
 	16: {&Command{}, true},
 	17: {&Done{}, true},

@@ -25,6 +25,8 @@ type Options struct {
 
 // Dialer returns a dialer for the node at serverURL, such as
 // "http://127.0.0.1:7350". A dial's context bounds the dial, not the link.
+// The dialer learns the cluster's other nodes, and turns to them when its own
+// is full, draining or gone.
 //
 // Dialling and Receive wait on the browser's event loop, so call them from a
 // goroutine, never directly from a js.Func.
@@ -33,6 +35,7 @@ func Dialer(serverURL string, o Options) transport.Dialer {
 		ServerURL:     serverURL,
 		Protocol:      o.Protocol,
 		FallbackAfter: o.FallbackAfter,
+		Known:         new(framed.Known),
 		Fetch:         fetch,
 		UDP:           dialWebTransport,
 		WebSocket:     dialWebSocket,
@@ -63,10 +66,16 @@ func fetch(ctx context.Context, url string) (framed.Offer, error) {
 		return framed.Offer{}, errors.New("not a JSON object: is this an Orrery node?")
 	}
 	offer := framed.Offer{Version: integer(body.Get("version")), UDPPort: integer(body.Get("udp_port"))}
-	if hashes := body.Get("certificate_hashes"); hashes.InstanceOf(js.Global().Get("Array")) {
-		for i := range hashes.Length() {
-			offer.CertificateHashes = append(offer.CertificateHashes, hashes.Index(i).String())
+	offer.CertificateHashes, offer.Nodes = texts(body.Get("certificate_hashes")), texts(body.Get("nodes"))
+	offer.Full, offer.Draining = body.Get("full").Truthy(), body.Get("draining").Truthy()
+	return offer, nil
+}
+
+func texts(list js.Value) (all []string) {
+	if list.InstanceOf(js.Global().Get("Array")) {
+		for i := range list.Length() {
+			all = append(all, list.Index(i).String())
 		}
 	}
-	return offer, nil
+	return all
 }

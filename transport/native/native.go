@@ -32,9 +32,13 @@ type Options struct {
 // Dialer returns a dialer for the node at serverURL, such as
 // "http://127.0.0.1:7350". A dial's context bounds the dial, not the link.
 //
+// The dialer learns the cluster's other nodes, and turns to them when its own
+// is full, draining or gone. So keep it from one dial to the next.
+//
 // QUIC trusts only the certificates that serverURL publishes, so a link is as
 // authentic as that URL: use https beyond your own network.
 func Dialer(serverURL string, o Options) transport.Dialer {
+	known := new(framed.Known)
 	return func(ctx context.Context) (transport.Link, error) {
 		client := links.NewClient(o.TLS)
 		defer client.CloseIdleConnections()
@@ -42,6 +46,7 @@ func Dialer(serverURL string, o Options) transport.Dialer {
 			ServerURL:     serverURL,
 			Protocol:      o.Protocol,
 			FallbackAfter: o.FallbackAfter,
+			Known:         known,
 			Fetch:         client.Fetch,
 			UDP:           links.DialQUIC,
 			WebSocket:     client.DialWebSocket,

@@ -48,6 +48,13 @@ type Offer struct {
 	// CertificateHashes are SHA-256 hashes in hexadecimal. The node shows one
 	// of these certificates on its UDP port.
 	CertificateHashes []string `json:"certificate_hashes,omitempty"`
+
+	// Nodes are the URLs of other nodes that have room.
+	Nodes []string `json:"nodes,omitempty"`
+
+	// A Full node takes only players who are resuming, and a Draining one nobody.
+	Full     bool `json:"full,omitempty"`
+	Draining bool `json:"draining,omitempty"`
 }
 
 // Endpoint is a node's UDP port, and the certificates to trust there.
@@ -61,6 +68,9 @@ type Plan struct {
 	ServerURL     string
 	Protocol      string        // the only one to try, if not empty
 	FallbackAfter time.Duration // zero to judge by how long the offer took
+
+	// Known is what earlier dials learned. Dial needs it.
+	Known *Known
 
 	Fetch     func(ctx context.Context, url string) (Offer, error)
 	UDP       func(ctx context.Context, e Endpoint) (*Link, error)
@@ -95,13 +105,18 @@ func (p Plan) Dial(ctx context.Context) (transport.Link, error) {
 }
 
 func (p Plan) connect(ctx context.Context, server *url.URL) (*Link, error) {
-	if p.Protocol == WebSocket {
-		return p.overWebSocket(ctx, server)
-	}
-	began := time.Now()
-	offer, err := p.Offer(ctx, server)
+	chosen, err := p.choose(ctx, server)
 	if err != nil {
 		return nil, err
+	}
+	link, err := p.open(ctx, chosen.node, chosen.offer, chosen.took)
+	p.Known.rank(chosen.node, err == nil)
+	return link, err
+}
+
+func (p Plan) open(ctx context.Context, server *url.URL, offer Offer, took time.Duration) (*Link, error) {
+	if p.Protocol == WebSocket {
+		return p.overWebSocket(ctx, server)
 	}
 	if p.Protocol != "" {
 		return p.overUDP(ctx, server, offer, HandshakeTimeout)
@@ -110,13 +125,14 @@ func (p Plan) connect(ctx context.Context, server *url.URL) (*Link, error) {
 	patience := p.FallbackAfter
 	if patience <= 0 {
 		// The offer took at least one round trip, and WebTransport takes three.
-		patience = min(minFallback+3*time.Since(began), HandshakeTimeout)
+		patience = min(minFallback+3*took, HandshakeTimeout)
 	}
 	link, udpErr := p.overUDP(ctx, server, offer, patience)
 	if udpErr == nil {
 		return link, nil
 	}
-	if link, err = p.overWebSocket(ctx, server); err != nil {
+	link, err := p.overWebSocket(ctx, server)
+	if err != nil {
 		return nil, fmt.Errorf("%w; %w", udpErr, err)
 	}
 	return link, nil
