@@ -22,7 +22,8 @@ func (id ID) IsZero() bool { return id == ID{} }
 //
 // Messages from one sender arrive in order and at most once. They are lost when
 // a node dies or a mailbox is full, so whatever matters is repeated until it is
-// answered. A message must not be changed after it is sent, by either side.
+// answered. Their order can change while an actor moves between nodes. A
+// message must not be changed after it is sent, by either side.
 type Actor interface {
 	// Start is the first turn of each activation. A durable actor rebuilds
 	// itself from journal, which holds the records that it has committed,
@@ -46,4 +47,14 @@ type Kind struct {
 	// Durable actors have a journal, and one owner at a time. The others cost
 	// no database access, and begin each activation empty.
 	Durable bool
+
+	// Stateless actors run on their sender's node, as many copies at once as it
+	// has cores, so their messages keep no order. They cannot be durable.
+	Stateless bool
+
+	// Messages has an example of each type that these actors receive or answer
+	// with, so that it and pointers to it can cross between nodes. Strings,
+	// bytes, plain numbers and errors need none. Fields must be exported, and may
+	// be added or removed between builds; a type's name and its package's must stay.
+	Messages []any
 }

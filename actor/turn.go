@@ -29,6 +29,12 @@ type Effects struct {
 	// Alarm is the earliest time given to WakeAt, or zero.
 	Alarm time.Time
 
+	// Timers are set in order. One with no Due time is stopped.
+	Timers []Timer
+
+	// Notices go to the observers, after Messages.
+	Notices []any
+
 	Residency Residency
 
 	// Expiry is the time given to Expire, or zero.

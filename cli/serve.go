@@ -2,9 +2,12 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +17,9 @@ import (
 	"github.com/orrery/orrery/internal/node"
 )
 
+// drainTimeout is how long an interrupted node spends handing over its actors.
+const drainTimeout = 20 * time.Second
+
 func serveCommand(game client.Game) *cobra.Command {
 	options := node.Options{Schema: game.Schema, Page: isStock(game)}
 	cmd := &cobra.Command{
@@ -21,7 +27,10 @@ func serveCommand(game client.Game) *cobra.Command {
 		Short: "Run a node for a game folder",
 		Long: `Runs a node until it is interrupted. Missions that were running when it last
 stopped, however it stopped, go on from where they were, on the files that they
-began with.`,
+began with.
+
+Nodes that are given the same --db form a cluster. One that is interrupted first
+hands its missions to the others.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if options.Game, err = check.Load(args[0], game); err != nil {
@@ -36,11 +45,17 @@ began with.`,
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Serving %s at %s\n", options.Game.Name, n.URL())
 			<-cmd.Context().Done()
-			return n.Close()
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), drainTimeout)
+			defer cancel()
+			return errors.Join(n.Drain(ctx), n.Close())
 		},
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", node.DefaultListen, "the `address` to listen on, for TCP and UDP")
 	cmd.Flags().StringVar(&options.Data, "data", "orrery-data", "the `folder` for the database")
+	cmd.Flags().StringVar(&options.Database, "db", "", "a postgres:// `URL` to use in place of --data")
+	cmd.Flags().StringVar(&options.NATS, "nats", "", "the `URL` of an existing NATS cluster, in place of the embedded one")
+	cmd.Flags().StringVar(&options.ClusterListen, "cluster-listen", "", "the TCP `address` to listen on for other nodes (default: a free port on the host of --listen)")
+	cmd.Flags().StringVar(&options.ClusterAdvertise, "cluster-advertise", "", "the `host` or host:port that other nodes dial (default: the one listened on)")
 	cmd.Flags().StringVar(&options.HostKey, "host-key", "", "the `key` by which dedicated hosts sign in (default $"+hostKeyVariable+")")
 	return cmd
 }

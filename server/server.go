@@ -9,19 +9,35 @@ import (
 	"io/fs"
 	"log/slog"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/node"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/schema"
 )
 
-// Config describes a node. Game and Data are required.
+// Config describes a node. It needs Game, and Data or Database.
 type Config struct {
 	// Game is a game folder, with orrery.toml at its root.
 	Game fs.FS
 
 	// Data is the folder for the database. It is made if need be.
 	Data string
+
+	// Database is a postgres:// URL, to use in place of Data. The nodes that
+	// share it form a cluster, and should have the same Kinds.
+	Database string
+
+	// ClusterListen is the TCP address for other nodes; the default is a free
+	// port on Listen's host. ClusterAdvertise is the host, or host and port,
+	// that they dial if it is not the same.
+	ClusterListen, ClusterAdvertise string
+
+	// NATS is the URL of an existing NATS cluster, by which nodes talk instead.
+	NATS string
+
+	// Kinds are the program's own actors.
+	Kinds []actor.Kind
 
 	// Listen is the host and port for HTTP and WebSocket. QUIC and WebTransport
 	// use the UDP port of the same number. The default is 127.0.0.1:7350.
@@ -39,12 +55,15 @@ type Config struct {
 }
 
 // Server is a running node.
-type Server struct{ node *node.Node }
+type Server struct {
+	node  *node.Node
+	kinds map[string]bool
+}
 
 // Start returns once the node is ready for players. The context bounds only the start.
 func Start(ctx context.Context, config Config) (*Server, error) {
-	if config.Game == nil || config.Data == "" {
-		return nil, errors.New("server: a Config needs both Game and Data")
+	if config.Game == nil || config.Data == "" && config.Database == "" {
+		return nil, errors.New("server: a Config needs both Game and Data, or Game and Database")
 	}
 	game, err := content.Load(config.Game)
 	if err != nil {
@@ -52,6 +71,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	}
 	n, err := node.Start(ctx, node.Options{
 		Game: game, Data: config.Data, HostKey: config.HostKey, Page: config.Schema == nil,
+		Database: config.Database, NATS: config.NATS, Kinds: config.Kinds,
+		ClusterListen: config.ClusterListen, ClusterAdvertise: config.ClusterAdvertise,
 		Schema: cmp.Or(config.Schema, skirmish.Game.Schema),
 		Listen: cmp.Or(config.Listen, node.DefaultListen),
 		Log:    cmp.Or(config.Log, slog.Default()),
@@ -59,11 +80,19 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{n}, nil
+	s := &Server{node: n, kinds: map[string]bool{}}
+	for _, kind := range config.Kinds {
+		s.kinds[kind.Name] = true
+	}
+	return s, nil
 }
 
 // URL is where players on this machine reach the node.
 func (s *Server) URL() string { return s.node.URL() }
 
-// Close stops the node. Its activities go on when it is next started.
+// Drain hands the node's actors to the rest of the cluster, with nothing lost,
+// and takes no more. Call it before Close. On the last node it returns at once.
+func (s *Server) Drain(ctx context.Context) error { return s.node.Drain(ctx) }
+
+// Close stops the node. Its activities go on at another, or when it is next started.
 func (s *Server) Close() error { return s.node.Close() }

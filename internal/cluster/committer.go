@@ -2,9 +2,11 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/orrery/orrery/internal/dispatch"
+	"github.com/orrery/orrery/internal/store"
 )
 
 // lingerPerWrite sets the time between commits from the size of the last one.
@@ -34,7 +36,7 @@ func (c *committer) run() {
 	var next time.Time
 	for serial := int64(1); c.gather(next); serial++ {
 		next = time.Now().Add(min(time.Duration(len(c.writes))*lingerPerWrite, MaxLinger))
-		if !c.node.persist(func(ctx context.Context) error { return c.node.options.Store.Commit(ctx, c.node.id, serial, c.writes) }) {
+		if !c.commit(serial) {
 			return
 		}
 		for _, s := range c.shards {
@@ -45,6 +47,18 @@ func (c *committer) run() {
 		}
 		c.compact()
 	}
+}
+
+// commit makes every try as the same member, so that the store can tell a repeat.
+func (c *committer) commit(serial int64) bool {
+	self := c.node.view.Load().self
+	return c.node.persist(func(ctx context.Context) error {
+		err := c.node.options.Store.Commit(ctx, self, serial, c.writes)
+		if errors.Is(err, store.ErrExpelled) {
+			return nil // Every write is refused, and the lease finds out for itself.
+		}
+		return err
+	})
 }
 
 // gather waits for writes and for the given time. It takes the writes only

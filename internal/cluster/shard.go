@@ -4,11 +4,13 @@ import (
 	"context"
 	cryptorand "crypto/rand"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/dispatch"
+	"github.com/orrery/orrery/internal/store"
 )
 
 // burst is how many messages a shard delivers before it looks at the clock and the store again.
@@ -24,19 +26,19 @@ type shard struct {
 	node *Node
 	mail chan struct{} // signalled when there is something to deliver
 
-	// tasks run on the shard, for the committer and the claim in flight.
+	// tasks run on the shard, for the committer, the claim in flight and onShards.
 	tasks chan func()
 
 	mu      sync.Mutex
 	inbox   []delivery
 	busy    bool // counted in node.busy
 	closing bool
-	refused uint64
 	stats   dispatch.Stats
 
 	// The rest belongs to the goroutine.
 	core      *dispatch.Core
 	now       time.Time
+	leased    bool       // the lease was held at that time
 	batch     []delivery // the last inbox taken
 	delivered int        // how much of it is done
 	announced bool       // the committer knows that there are writes
@@ -48,21 +50,26 @@ func newShard(n *Node) (*shard, error) {
 	var seed [32]byte
 	cryptorand.Read(seed[:])
 	s := &shard{node: n, mail: make(chan struct{}, 1), tasks: make(chan func(), 2), timer: time.NewTimer(0)}
-	var err error
-	s.core, err = dispatch.New(time.Now(), dispatch.Config{
-		Kinds: n.options.Kinds, Ports: n.options.Ports, Log: n.options.Log,
+	config := dispatch.Config{
+		Kinds: n.options.Kinds, Ports: n.options.Ports, Log: n.options.Log, Codec: n.codec,
 		Rand: rand.New(rand.NewChaCha8(seed)), Route: s.route,
-	})
+	}
+	if n.options.Mesh != nil {
+		config.Peers = peers{n}
+	}
+	var err error
+	s.core, err = dispatch.New(time.Now(), config)
 	return s, err
 }
 
 // route carries an actor's message. A port needs no shard of its own, which saves a hand-off.
 func (s *shard) route(from, to actor.ID, message any) {
-	if s.node.options.Ports[to.Kind] != nil {
+	n := s.node
+	if r := n.rules[to.Kind]; r.port != nil && n.elsewhere(r, to) == "" {
 		s.core.Deliver(s.now, from, to, message)
-		return
+	} else if err := n.routeBy(r, delivery{from, to, message}, false); err != nil {
+		n.lose(frame{from: from, to: to}, err)
 	}
-	_ = s.node.shardOf(to).post(delivery{from, to, message}, false) // A refusal is counted, and actors expect losses.
 }
 
 // post queues a message from any goroutine. While the node closes, only actors may still send.
@@ -73,7 +80,6 @@ func (s *shard) post(d delivery, outside bool) error {
 	case outside && s.closing:
 		return ErrClosed
 	case len(s.inbox) >= MaxInbox:
-		s.refused++
 		return ErrOverloaded
 	}
 	s.inbox = append(s.inbox, d)
@@ -111,6 +117,8 @@ func (s *shard) run() {
 		}
 		closing := s.begin()
 		s.now = time.Now()
+		s.leased = s.node.lease.held(s.now)
+		s.core.Pause(s.now, !s.leased)
 		if task != nil {
 			task()
 		}
@@ -174,12 +182,56 @@ func (s *shard) end() {
 
 // claim runs on a goroutine of its own, so that loading journals delays neither turns nor commits.
 func (s *shard) claim(ids []actor.ID) {
+	n := s.node
+	var self store.NodeID
 	var claims []dispatch.Claim
-	if s.node.persist(func(ctx context.Context) (err error) {
-		claims, err = s.node.options.Store.Claim(ctx, s.node.id, ids)
+	if !n.persist(func(ctx context.Context) (err error) {
+		if !n.lease.await(ctx, func(*view) bool { return n.lease.held(time.Now()) }) {
+			return ctx.Err()
+		}
+		self = n.view.Load().self
+		claims, err = n.options.Store.Claim(ctx, self, ids)
 		return err
 	}) {
-		s.do(func() { s.core.Claimed(s.now, claims) })
+		return
+	}
+	n.meetOwners(claims)
+	s.do(func() {
+		if s.leased && self == n.view.Load().self {
+			s.core.Claimed(s.now, claims)
+		} else { // They may have been taken since.
+			n.workers.Go(func() { s.claim(ids) })
+		}
+	})
+}
+
+// meetOwners waits for a view newer than the claims, if they name a node that has only just joined.
+func (n *Node) meetOwners(claims []dispatch.Claim) {
+	renewals := 0
+	n.lease.await(n.ctx, func(v *view) bool {
+		if renewals == 2 || !slices.ContainsFunc(claims, func(c dispatch.Claim) bool { return c.Owner != 0 && v.names[c.Owner] == "" }) {
+			return true // The first may have begun before the claims.
+		}
+		renewals++
+		n.lease.hurry()
+		return false
+	})
+}
+
+// onShards runs a task with each core, and waits for them all unless the node closes first.
+func (n *Node) onShards(task func(*dispatch.Core, time.Time)) {
+	done := make(chan struct{}, len(n.shards))
+	for _, s := range n.shards {
+		s.do(func() {
+			task(s.core, s.now)
+			done <- struct{}{}
+		})
+	}
+	for range n.shards {
+		select {
+		case <-done:
+		case <-n.ctx.Done():
+		}
 	}
 }
 

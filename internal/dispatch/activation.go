@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -16,6 +17,8 @@ const (
 	running               // taking turns
 	retiring              // ended, and waiting for its last write
 	resting               // faulted, and waiting to try again
+	asleep                // put away, and waiting for a timer
+	remote                // on another node, which gets its mail
 )
 
 // activation is an actor's stay in memory. It outlasts a stop or a fault for as
@@ -24,12 +27,14 @@ type activation struct {
 	id      actor.ID
 	kind    *actor.Kind
 	actor   actor.Actor // nil unless running
-	mailbox []letter    // empty while running
+	mailbox []letter    // empty while running, unless the core is paused
 	tenure  Tenure      // zero unless durable
+	ledger  *ledger     // nil until it is needed
+	owner   NodeID      // where it is, or is retiring to
 
 	started, lastTurn time.Duration
-	alarm             time.Duration
-	timer             int // its place in Core.timers
+	alarm, due        time.Duration // due is its first timer's
+	timer             int           // its place in Core.timers
 
 	// Its places in the open batch and the one in flight, counted from 1.
 	open, flight int
@@ -39,6 +44,11 @@ type activation struct {
 	state  state
 	pinned bool
 	blank  bool // its journal is empty
+
+	held      bool // its tenure has not ended
+	releasing bool // its last write ends its tenure
+	adoptable bool // its stored pin: it is pinned or has timers
+	expiring  bool // it has called Expire
 }
 
 type letter struct {
@@ -48,37 +58,54 @@ type letter struct {
 
 func (a *activation) uncommitted() bool { return a.open != 0 || a.flight != 0 }
 
+func (c *Core) setHeld(a *activation, held bool) {
+	if a.held {
+		c.held--
+	}
+	if a.held, a.releasing = held, false; held {
+		c.held++
+	}
+}
+
 func (c *Core) activate(a *activation) {
 	a.state = loading
-	if a.kind.Durable {
+	c.timers.set(a, never)
+	switch {
+	case !a.kind.Durable:
+		c.start(a, Claim{})
+	case !c.place(a):
 		c.unclaimed = append(c.unclaimed, a)
-		return
 	}
-	c.start(a, Claim{})
 }
 
 func (c *Core) start(a *activation, claim Claim) {
-	a.state, a.started, a.alarm = running, c.clock, never
-	a.tenure, a.pinned = claim.Tenure, claim.Pinned
+	a.state, a.started, a.alarm, a.due = running, c.clock, never, never
+	a.tenure, a.pinned, a.adoptable = claim.Tenure, claim.Pinned, claim.Pinned
 	a.blank = len(claim.Journal) == 0 && claim.Err == nil
-	c.takeTurn(a, func(t *actor.Turn) error {
-		if claim.Err != nil {
-			return claim.Err
+	c.setHeld(a, a.kind.Durable && (claim.Err == nil || claim.Tenure != Tenure{}))
+	err := c.takeTurn(a, func(t *actor.Turn) error {
+		journal, err := c.readLedger(a, claim.Journal)
+		if err := cmp.Or(claim.Err, err); err != nil {
+			return err
 		}
 		a.actor = a.kind.New(a.id.Key)
-		err := a.actor.Start(t, claim.Journal)
+		err = a.actor.Start(t, journal)
 		if err == nil && t.Effects.Residency == actor.Stopped {
 			// Keeping the mail would start it again, to stop again, for ever.
-			c.discardMail(a, "the actor stopped as it started")
+			c.discardMail(a, errStopped)
 		}
 		return err
 	})
+	if err != nil {
+		c.refuseCallers(a, err)
+		c.fault(a, err)
+	}
 	c.readMail(a)
 }
 
 // readMail empties the mailbox, unless the actor ends first. The rest is then for its successor.
 func (c *Core) readMail(a *activation) {
-	for a.state == running && len(a.mailbox) > 0 {
+	for a.state == running && !c.frozen(a) && len(a.mailbox) > 0 {
 		next := a.mailbox[0]
 		a.mailbox = a.mailbox[1:]
 		c.queued--
@@ -91,50 +118,81 @@ func (c *Core) readMail(a *activation) {
 
 func (c *Core) receive(a *activation, from actor.ID, message any) {
 	if c.backlogged(a) {
-		c.drop(a.id, "too much is waiting to be committed")
+		c.drop(from, a.id, errBacklog)
 		return
 	}
-	c.takeTurn(a, func(t *actor.Turn) error {
+	switch message := unwrap(message); m := message.(type) {
+	case Revive, Moved:
+	case Call:
+		c.receiveCall(a, from, m)
+	case actor.Observe:
+		c.observe(a, from)
+	case actor.Unobserve:
+		a.openLedger().forgetObservers(c.clock, from)
+	default:
+		c.turnFor(a, from, from, message)
+	}
+}
+
+// turnFor has the actor receive a sender's message, as if from another.
+func (c *Core) turnFor(a *activation, sender, from actor.ID, message any) {
+	err := c.takeTurn(a, func(t *actor.Turn) error {
 		a.actor.Receive(t, from, message)
 		return nil
 	})
+	if err != nil {
+		c.refuse(sender, a.id, faultOf(err))
+		c.fault(a, err)
+	}
 }
 
-// takeTurn calls the actor and carries out what it asks for: all of it, or none if it faults.
-func (c *Core) takeTurn(a *activation, call func(*actor.Turn) error) {
+// takeTurn calls the actor and carries out what it asks for: all of it, or none if it returns an error.
+func (c *Core) takeTurn(a *activation, call func(*actor.Turn) error) error {
 	c.stats.Turns++
 	t, effects := &c.turn, &c.turn.Effects
 	t.Self, t.Now = a.id, c.now
 	*effects = actor.Effects{Records: emptied(effects.Records), Messages: emptied(effects.Messages)}
 	if err := c.try(a, call); err != nil {
-		c.fault(a, err)
-		return
+		return err
 	}
 
-	pinned := effects.Residency == actor.Pinned || effects.Residency == actor.Unchanged && a.pinned
-	if a.kind.Durable && pinned != a.pinned {
-		w := c.openWrite(a)
-		w.Repin, w.Pinned, w.Expire = true, pinned, 0
+	a.pinned, a.lastTurn, a.due = a.pinAfter(effects), c.clock, never
+	if a.ledger != nil && len(a.ledger.timers) > 0 {
+		a.due = c.deadline(a.ledger.timers[0].Due)
 	}
-	if a.kind.Durable && (effects.Truncate || len(effects.Records) > 0) {
-		c.write(a, effects)
+	if a.kind.Durable {
+		c.store(a, effects)
 	}
-	if a.kind.Durable && effects.Expiry > 0 && !pinned {
-		w := c.openWrite(a)
-		w.Expire, w.Release = effects.Expiry, effects.Residency == actor.Stopped
-	}
-	a.pinned, a.lastTurn = pinned, c.clock
 	c.send(a, effects.Messages)
 
 	if effects.Residency == actor.Stopped {
 		a.faults = 0
 		c.retire(a)
-		return
+		return nil
 	}
 	if !effects.Alarm.IsZero() {
 		a.alarm = min(a.alarm, c.deadline(effects.Alarm))
 	}
 	c.timers.hasten(a, a.nextDeadline())
+	return nil
+}
+
+func (a *activation) pinAfter(effects *actor.Effects) bool {
+	return effects.Residency == actor.Pinned || effects.Residency == actor.Unchanged && a.pinned
+}
+
+// store adds a durable actor's turn to the open batch.
+func (c *Core) store(a *activation, effects *actor.Effects) {
+	if adoptable := a.pinned || a.due != never; adoptable != a.adoptable {
+		w := c.openWrite(a)
+		w.Repin, w.Pinned, w.Expire, a.adoptable = true, adoptable, 0, adoptable
+	}
+	if effects.Truncate || len(effects.Records) > 0 {
+		c.write(a, effects)
+	}
+	if effects.Expiry > 0 && !a.adoptable {
+		c.openWrite(a).Expire, a.expiring = effects.Expiry, true
+	}
 }
 
 func (c *Core) try(a *activation, call func(*actor.Turn) error) (err error) {
@@ -152,6 +210,9 @@ func (c *Core) try(a *activation, call func(*actor.Turn) error) (err error) {
 	case size > MaxTurnBytes:
 		return fmt.Errorf("%s appended %d bytes in one turn; the limit is %d", a.id, size, MaxTurnBytes)
 	}
+	if err := c.keepLedger(a, &c.turn); err != nil {
+		return fmt.Errorf("%s: %w", a.id, err)
+	}
 	return nil
 }
 
@@ -161,66 +222,6 @@ func (c *Core) panicked(id actor.ID, value any) error {
 		c.config.Panicked(err)
 	}
 	return err
-}
-
-// fault ends an activation. Its earlier turns were sound, so their writes and messages still go out.
-func (c *Core) fault(a *activation, err error) {
-	c.stats.Faults++
-	if c.clock-a.started >= FaultMemory {
-		a.faults = 0
-	}
-	a.faults++
-	c.config.Log.Error("an actor failed", "actor", a.id.String(), "attempt", a.faults, "error", err)
-	c.retire(a)
-}
-
-// retire ends an activation. The next cannot begin until this one's writes are
-// durable, or it would read a journal without them and then fence them out.
-func (c *Core) retire(a *activation) {
-	a.state, a.actor = retiring, nil
-	c.timers.set(a, never)
-	if a.kind.Durable && a.blank && !a.pinned {
-		c.openWrite(a).Remove = true
-	}
-	if !a.uncommitted() {
-		c.retired(a)
-	}
-}
-
-func (c *Core) retired(a *activation) {
-	switch {
-	case a.faults > 0 && (a.faults < MaxAttempts || a.pinned):
-		a.state = resting
-		c.timers.set(a, c.clock+Backoff(a.faults))
-	case a.faults == 0 && len(a.mailbox) > 0:
-		c.activate(a)
-	default:
-		c.forget(a)
-	}
-}
-
-func (c *Core) forget(a *activation) {
-	c.discardMail(a, "the actor could not take it")
-	a.state, a.actor = absent, nil
-	c.timers.remove(a)
-	delete(c.actors, a.id)
-}
-
-func (c *Core) discardMail(a *activation, cause string) {
-	for range a.mailbox {
-		c.drop(a.id, cause)
-	}
-	c.queued -= len(a.mailbox)
-	a.mailbox = nil
-}
-
-// Backoff returns how long to wait after that many failures in a row.
-func Backoff(failures int) time.Duration {
-	wait := MinRetry
-	for ; failures > 1 && wait < MaxRetry; failures-- {
-		wait *= 2
-	}
-	return min(wait, MaxRetry)
 }
 
 // emptied returns s with no elements, ready for reuse, and keeps nothing that they pointed to alive.

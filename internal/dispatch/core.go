@@ -4,7 +4,7 @@
 //
 // A runtime feeds a [Core] messages and the time, and carries its claims and
 // writes to a store. The node and the simulator are both such runtimes. The
-// package imports only actor and the standard library.
+// package imports actor and codec.
 package dispatch
 
 import (
@@ -32,6 +32,12 @@ type Config struct {
 	// core that owns its address. Only one for a port may be delivered at once.
 	Route func(from, to actor.ID, message any)
 
+	// Peers is nil unless there may be other nodes.
+	Peers Peers
+
+	// Codec, if it is nil, is made from Kinds.
+	Codec *Codec
+
 	// Panicked, if set, is told of each panic in an actor or a port.
 	Panicked func(error)
 }
@@ -39,6 +45,7 @@ type Config struct {
 // Stats counts what a core has done.
 type Stats struct {
 	Actors  int    // active, or on their way in or out
+	Held    int    // durable actors that are this node's, or are being claimed
 	Turns   uint64 // calls of Start, Receive and Wake
 	Records uint64 // committed
 	Dropped uint64 // messages lost to a limit or an unknown kind
@@ -49,6 +56,7 @@ type Stats struct {
 // Core runs a set of actors on one goroutine. Given the same calls, it does the same things.
 type Core struct {
 	config Config
+	codec  *Codec
 	kinds  map[string]*actor.Kind
 	actors map[actor.ID]*activation
 	timers timers
@@ -62,6 +70,9 @@ type Core struct {
 
 	turn   actor.Turn // reused, so that a turn allocates nothing
 	queued int        // messages in all mailboxes
+
+	held, remote int // activations
+	paused       bool
 
 	unclaimed []*activation // waiting for TakeClaims
 	claiming  []*activation // waiting for Claimed
@@ -89,12 +100,20 @@ func New(now time.Time, config Config) (*Core, error) {
 			return nil, errors.New("an actor kind has no name")
 		case kind.New == nil:
 			return nil, fmt.Errorf("actor kind %q has no New function", kind.Name)
+		case kind.Durable && kind.Stateless:
+			return nil, fmt.Errorf("actor kind %q is both durable and stateless", kind.Name)
+		case kind.Name[0] == '$':
+			return nil, fmt.Errorf("actor kind %q begins with $, which is for the runtime", kind.Name)
 		case c.Knows(kind.Name):
 			return nil, fmt.Errorf("two actor kinds or ports are named %q", kind.Name)
 		}
 		c.kinds[kind.Name] = &kind
 	}
-	return c, nil
+	var err error
+	if c.codec = config.Codec; c.codec == nil {
+		c.codec, err = NewCodec(config.Kinds)
+	}
+	return c, err
 }
 
 // Knows reports whether there is a kind or a port of that name. It is safe from any goroutine.
@@ -109,23 +128,35 @@ func (c *Core) Deliver(now time.Time, from, to actor.ID, message any) {
 		return
 	}
 	c.setTime(now)
+	if a := c.actors[to]; a != nil && a.state == running && !c.frozen(a) {
+		c.receive(a, from, message)
+	} else if !c.relocate(to, message) {
+		c.post(from, to, message)
+	}
+}
+
+// post takes a message for an actor that cannot have it here and now.
+func (c *Core) post(from, to actor.ID, message any) {
 	a := c.find(to)
+	if a != nil && a.state == remote && c.stale(a, message) {
+		c.doubt(a)
+	}
 	switch {
 	case a == nil:
-		c.drop(to, "no such kind of actor")
-	case a.state == running:
-		c.receive(a, from, message)
+		c.drop(from, to, actor.ErrUnknownKind)
+	case a.state == remote:
+		c.forward(a, from, message)
 	case len(a.mailbox) >= MaxMailbox:
-		c.drop(to, "the mailbox is full")
+		c.drop(from, to, actor.ErrMailboxFull)
 	case c.queued >= MaxQueued && (a.kind.Durable || a.state != absent): // or else it starts at once
-		c.drop(to, "too many messages are waiting for actors to start")
+		c.drop(from, to, errQueued)
 		if a.state == absent {
-			c.forget(a)
+			c.forget(a, nil)
 		}
 	default:
 		a.mailbox = append(a.mailbox, letter{from, message})
 		c.queued++
-		if a.state == absent {
+		if a.state == absent || a.state == asleep {
 			c.activate(a)
 		}
 	}
@@ -134,9 +165,13 @@ func (c *Core) Deliver(now time.Time, from, to actor.ID, message any) {
 // Revive activates an actor that the store lists as pinned.
 func (c *Core) Revive(now time.Time, id actor.ID) {
 	c.setTime(now)
-	if a := c.find(id); a == nil {
+	switch a := c.find(id); {
+	case a == nil:
 		c.config.Log.Warn("a pinned actor is of no known kind", "actor", id.String())
-	} else if a.state == absent {
+	case a.state == remote:
+		c.doubt(a)
+		c.activate(a)
+	case a.state == absent:
 		c.activate(a)
 	}
 }
@@ -164,7 +199,7 @@ func (c *Core) Keys(kind string) []string {
 // Stats returns the counts so far.
 func (c *Core) Stats() Stats {
 	stats := c.stats
-	stats.Actors = len(c.actors)
+	stats.Actors, stats.Held = len(c.actors)-c.remote, c.held+len(c.unclaimed)+len(c.claiming)
 	return stats
 }
 
@@ -183,7 +218,7 @@ func (c *Core) find(id actor.ID) *activation {
 	if kind == nil {
 		return nil
 	}
-	a := &activation{id: id, kind: kind}
+	a := &activation{id: id, kind: kind, due: never}
 	c.actors[id] = a
 	c.timers.add(a)
 	return a
@@ -199,11 +234,28 @@ func (c *Core) callPort(port Port, from, to actor.ID, message any) {
 	port(from, to, message)
 }
 
-// drop counts a lost message. Overload loses many, so few are logged.
-func (c *Core) drop(to actor.ID, cause string) {
-	c.stats.Dropped++
-	if c.clock >= c.nextWarning {
-		c.nextWarning = c.clock + warningInterval
+// Why messages are dropped.
+var (
+	errQueued  = fmt.Errorf("%w: too many messages are waiting for actors to start", actor.ErrMailboxFull)
+	errBacklog = fmt.Errorf("%w: too much is waiting to be committed", actor.ErrMailboxFull)
+	errGivenUp = fmt.Errorf("%w %d times in a row", actor.ErrFault, MaxAttempts)
+	errStopped = errors.New("the actor stopped as it started")
+	errFenced  = fmt.Errorf("%w: it has a newer owner", actor.ErrUnreachable)
+)
+
+// drop counts a lost message.
+func (c *Core) drop(from, to actor.ID, cause error) {
+	if c.stats.Dropped++; c.mayWarn() {
 		c.config.Log.Warn("dropped a message", "to", to.String(), "cause", cause, "total", c.stats.Dropped)
 	}
+	c.refuse(from, to, cause)
+}
+
+// mayWarn limits the warnings of what happens many times at once.
+func (c *Core) mayWarn() bool {
+	if c.clock < c.nextWarning {
+		return false
+	}
+	c.nextWarning = c.clock + warningInterval
+	return true
 }

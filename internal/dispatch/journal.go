@@ -84,7 +84,11 @@ func (c *Core) TakeClaims() []actor.ID {
 func (c *Core) Claimed(now time.Time, claims []Claim) {
 	c.setTime(now)
 	for i, a := range c.claiming {
-		c.start(a, claims[i])
+		if owner := claims[i].Owner; owner != 0 {
+			c.refer(a, owner)
+		} else {
+			c.start(a, claims[i])
+		}
 	}
 	clear(c.claiming)
 	c.claiming = nil
@@ -144,11 +148,13 @@ func (c *Core) Committed(now time.Time) {
 // fence drops an activation whose actor has a newer owner. Any later write of
 // its is refused in turn.
 func (c *Core) fence(a *activation) {
-	if a.state != absent {
-		c.stats.Fenced++
-		c.config.Log.Warn("an actor has a newer owner", "actor", a.id.String(), "epoch", a.tenure.Epoch)
-		c.forget(a)
+	if a.state == absent {
+		return
 	}
+	if c.stats.Fenced++; c.mayWarn() {
+		c.config.Log.Warn("an actor has a newer owner", "actor", a.id.String(), "epoch", a.tenure.Epoch, "total", c.stats.Fenced)
+	}
+	c.forget(a, errFenced)
 }
 
 // openWrite returns the activation's write in the open batch, adding one if need be.

@@ -23,6 +23,29 @@ const (
 	MaxClaims = 256
 )
 
+// Limits on requests, timers and observers.
+const (
+	// MaxName is how many bytes a timer's name or a request's ID may have.
+	MaxName = 128
+
+	// MaxRequests is how many of an actor's latest requests it remembers, and
+	// MaxAnswer how many bytes each one's answer may have. More is a fault.
+	MaxRequests = 1024
+	MaxAnswer   = 4 << 10
+
+	// MaxRetries is how many attempts may follow a request's first.
+	MaxRetries = 100
+
+	// MaxTimers is how many one actor may have. More is a fault.
+	MaxTimers = 256
+
+	// MaxObservers is how many one actor may have. More are refused.
+	MaxObservers = 1024
+)
+
+// MaxHops is how many times a message may pass between nodes in search of its actor.
+const MaxHops = 5
+
 // The life of an activation.
 const (
 	// IdleTimeout is how long after its last turn an actor with no pin and no alarm is put away.
@@ -44,6 +67,12 @@ const (
 
 	// backlogPause is how long an alarm is put off while the backlog is full.
 	backlogPause = 50 * time.Millisecond
+
+	// frozenPause is how long one is put off while the core is paused.
+	frozenPause = 200 * time.Millisecond
+
+	// freshFor is how long a core is sure of where an actor is, whatever other nodes think.
+	freshFor = time.Second
 
 	// spinPause delays an alarm that Wake sets for a time already come, so that
 	// such an actor cannot keep the core, or virtual time, to itself.

@@ -28,28 +28,49 @@ func (c *Core) Advance(now time.Time) {
 
 func (c *Core) expire(a *activation) {
 	switch {
-	case a.state == resting:
-		c.timers.set(a, never)
+	case a.state == remote && a.lastTurn+IdleTimeout > c.clock:
+		c.timers.set(a, a.lastTurn+IdleTimeout)
+	case a.state == remote:
+		c.doubt(a)
+		c.forget(a, nil)
+	case c.frozen(a):
+		c.timers.set(a, c.clock+frozenPause)
+	case a.state == resting || a.state == asleep:
 		c.activate(a)
 	case a.nextDeadline() > c.clock:
 		// Turns put off idleness without touching the heap.
 		c.timers.set(a, a.nextDeadline())
-	case a.alarm == never:
+	case min(a.alarm, a.due) > c.clock:
 		a.faults = 0
 		c.retire(a)
 	case c.backlogged(a):
 		c.timers.set(a, c.clock+backlogPause)
+	case a.due < a.alarm:
+		c.fire(a)
 	default:
 		c.wake(a)
 	}
 }
 
+// fire stops a timer in the turn that receives it, so that both are committed or neither.
+func (c *Core) fire(a *activation) {
+	timer := a.ledger.timers[0]
+	a.ledger.record(note{Entry: timerStopped, Name: timer.Name})
+	c.turnFor(a, a.id, a.id, timer)
+	if a.due <= c.clock {
+		a.due = c.clock + spinPause
+	}
+}
+
 func (c *Core) wake(a *activation) {
 	a.alarm = never
-	c.takeTurn(a, func(t *actor.Turn) error {
+	err := c.takeTurn(a, func(t *actor.Turn) error {
 		a.actor.Wake(t)
 		return nil
 	})
+	if err != nil {
+		c.fault(a, err)
+	}
 	if a.alarm <= c.clock {
 		a.alarm = c.clock + spinPause
 	}
@@ -62,10 +83,10 @@ func (c *Core) deadline(at time.Time) time.Duration {
 }
 
 func (a *activation) nextDeadline() time.Duration {
-	if a.alarm != never || a.pinned {
-		return a.alarm
+	if a.alarm != never || a.pinned || a.due != never && !a.kind.Durable {
+		return min(a.alarm, a.due)
 	}
-	return a.lastTurn + IdleTimeout
+	return min(a.due, a.lastTurn+IdleTimeout)
 }
 
 // timers is a heap with one timer for every activation. A timer may be early, but never late.

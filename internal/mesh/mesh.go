@@ -65,6 +65,9 @@ type Options struct {
 	// Receive is given each record, one at a time, and may keep it.
 	Receive func(from string, record []byte)
 
+	// Stranger, if set, is called when a node that is not a peer wants to be one.
+	Stranger func()
+
 	Log *slog.Logger // nil discards
 }
 
@@ -207,6 +210,9 @@ func (m *Mesh) receive(message *nats.Msg) {
 	}
 	// A node that is not a peer yet goes on hailing, and sends nothing until it is answered.
 	p := m.peer(b.from)
+	if p == nil && b.hail && m.options.Stranger != nil {
+		m.options.Stranger()
+	}
 	if p == nil || !p.accept(b) {
 		return
 	}

@@ -70,11 +70,11 @@ func startServer(ctx context.Context, o Options) (*server, error) {
 		s.stop()
 		return nil, fmt.Errorf("listening for other nodes on %s: %w", listen, err)
 	}
-	bound := s.nats.ClusterAddr()
-	s.address = cmp.Or(o.Advertise, bound.IP.String())
-	if _, _, err := net.SplitHostPort(s.address); err != nil {
-		s.address = net.JoinHostPort(strings.Trim(s.address, "[]"), strconv.Itoa(bound.Port))
+	if s.address, err = advertised(o.Advertise, s.nats.ClusterAddr()); err != nil {
+		s.stop()
+		return nil, err
 	}
+	o.Log.Info("listening for other nodes", "address", s.address)
 	return s, nil
 }
 

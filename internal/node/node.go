@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,6 @@ import (
 	"github.com/orrery/orrery/internal/gateway"
 	"github.com/orrery/orrery/internal/identity"
 	"github.com/orrery/orrery/internal/links"
-	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/page"
 	"github.com/orrery/orrery/internal/store"
 	"github.com/orrery/orrery/schema"
@@ -45,6 +45,16 @@ type Options struct {
 	Data   string // the folder for the database
 	Log    *slog.Logger
 
+	// Database is a postgres:// URL, to use in place of Data. The nodes that share it form a cluster.
+	Database string
+
+	// The nodes talk through the cluster at the URL NATS or, if that is empty,
+	// directly: each listens on ClusterListen, and has the others dial ClusterAdvertise.
+	NATS, ClusterListen, ClusterAdvertise string
+
+	// Kinds are the program's own.
+	Kinds []actor.Kind
+
 	// HostKey lets dedicated hosts sign in. If it is empty, none can.
 	HostKey string
 
@@ -59,12 +69,14 @@ type Options struct {
 // Node is a running server.
 type Node struct {
 	url     string
+	actors  *cluster.Node
+	mux     *http.ServeMux
 	closers []func() error
 }
 
 // Start returns once the node is ready. The context bounds only the start.
 func Start(ctx context.Context, o Options) (*Node, error) {
-	n := &Node{}
+	n := &Node{mux: http.NewServeMux()}
 	if err := n.start(ctx, o); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
@@ -73,6 +85,9 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 
 // URL is where players reach the node from this machine.
 func (n *Node) URL() string { return n.url }
+
+// Handle adds an HTTP route.
+func (n *Node) Handle(pattern string, handler http.Handler) { n.mux.Handle(pattern, handler) }
 
 // Close stops the node. Its activities go on when it is next started.
 func (n *Node) Close() error {
@@ -88,7 +103,10 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	if o.HostKey != "" && len(o.HostKey) < identity.MinHostKey {
 		return fmt.Errorf("the host key must have at least %d characters", identity.MinHostKey)
 	}
-	db, err := store.Open(ctx, o.Data)
+	if err := o.checkCluster(); err != nil {
+		return err
+	}
+	db, err := store.Open(ctx, cmp.Or(o.Database, o.Data))
 	if err != nil {
 		return err
 	}
@@ -109,36 +127,59 @@ func (n *Node) start(ctx context.Context, o Options) error {
 		return err
 	}
 
-	sockets := gateway.NewSockets()
-	actors, err := cluster.Start(ctx, cluster.Options{
-		Store: db, Log: o.Log, Kinds: backend.Kinds(games, identity.Key(tokenKey).Verify),
-		Ports: map[string]cluster.Port{mail.SocketKind: sockets.Port, mail.LogKind: logPort(o.Log)},
-	})
+	sockets, started := gateway.NewSockets(), make(chan struct{})
+	defer close(started)
+	listener, err := n.listen(o, linkKey, sockets, started)
 	if err != nil {
 		return err
 	}
-	listener, err := links.Listen(links.Options{Addr: o.Listen, Secret: linkKey, Log: o.Log, Accept: func(link transport.Link, _ net.Addr) {
+	// The actors start later and so stop first, or they would take each closing link for a host that has gone.
+	if err := n.startActors(ctx, o, db, backend.Kinds(games, identity.Key(tokenKey).Verify), sockets); err != nil {
+		return err
+	}
+
+	listener.Mount(n.mux)
+	identity.Mount(n.mux, tokenKey, db)
+	identity.MountHosts(n.mux, tokenKey, db, o.HostKey)
+	n.mux.HandleFunc("GET /healthz", n.health)
+	if o.Page {
+		n.mux.Handle("/", pageHandler(games, o))
+	}
+	n.serve(listener.TCP(), n.mux, o.Log)
+	return nil
+}
+
+// listen opens the players' ports. Links wait until the node has started.
+func (n *Node) listen(o Options, key []byte, sockets *gateway.Sockets, started <-chan struct{}) (*links.Listener, error) {
+	listener, err := links.Listen(links.Options{Addr: o.Listen, Secret: key, Log: o.Log, Accept: func(link transport.Link, _ net.Addr) {
+		if <-started; n.actors == nil {
+			_ = link.Close()
+			return
+		}
 		if o.Intercept != nil {
 			link = o.Intercept(link)
 		}
-		sockets.Serve(link, actors.Send)
+		sockets.Serve(link, n.actors.Send)
 	}})
 	if err != nil {
-		return errors.Join(fmt.Errorf("listening on %s: %w", o.Listen, err), actors.Close())
+		return nil, fmt.Errorf("listening on %s: %w", o.Listen, err)
 	}
-	// The actors stop first, or they would take each closing link for a host that has gone.
-	n.closers = append(n.closers, listener.Close, actors.Close)
+	n.closers = append(n.closers, listener.Close)
 
-	mux := http.NewServeMux()
-	listener.Mount(mux)
-	identity.Mount(mux, tokenKey, db)
-	identity.MountHosts(mux, tokenKey, db, o.HostKey)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	if o.Page {
-		mux.Handle("/", pageHandler(games, o))
+	addr := *listener.Addr().(*net.TCPAddr)
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
 	}
-	n.serve(listener.TCP(), mux, o.Log)
-	return nil
+	n.url = "http://" + addr.String()
+	return listener, nil
+}
+
+func (n *Node) health(w http.ResponseWriter, _ *http.Request) {
+	if !n.actors.Ready() {
+		http.Error(w, "draining, or out of touch with the database", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = fmt.Fprintln(w, "ok")
 }
 
 func (n *Node) serve(listener net.Listener, handler http.Handler, log *slog.Logger) {
@@ -158,12 +199,6 @@ func (n *Node) serve(listener net.Listener, handler http.Handler, log *slog.Logg
 		<-served
 		return err
 	})
-
-	addr := *listener.Addr().(*net.TCPAddr)
-	if addr.IP.IsUnspecified() {
-		addr.IP = net.IPv4(127, 0, 0, 1)
-	}
-	n.url = "http://" + addr.String()
 }
 
 func pageHandler(games *catalog.Catalog, o Options) http.Handler {
@@ -178,14 +213,4 @@ func pageHandler(games *catalog.Catalog, o Options) http.Handler {
 			return edition.Game, nil
 		},
 	})
-}
-
-func logPort(log *slog.Logger) cluster.Port {
-	return func(_, _ actor.ID, message any) {
-		if m := message.(mail.Log); m.Fault {
-			log.Error("a script faulted", "activity", m.Activity, "error", m.Line)
-		} else {
-			log.Info("a script printed", "activity", m.Activity, "line", m.Line)
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"time"
 
@@ -53,6 +54,7 @@ type Node struct {
 	core    *dispatch.Core
 	rand    *rand.Rand
 	crashed bool
+	callers map[string]func(message any) // requests and observers
 
 	inbox, spare []delivery
 	stepping     bool      // a step is under way or scheduled for now
@@ -79,12 +81,14 @@ func NewNode(clock *Clock, disk *Disk, options Options) *Node {
 	// The time is part of the seed, so that a node restarted with the same
 	// options does not hand out its predecessor's random numbers again.
 	random := rand.New(rand.NewPCG(options.Seed, uint64(clock.elapsed)))
-	n := &Node{clock: clock, disk: disk, options: options, rand: random}
+	n := &Node{clock: clock, disk: disk, options: options, rand: random, callers: map[string]func(any){}}
 	n.onStep, n.onAlarm, n.onClaimed, n.onCommitted = n.step, n.ring, n.claimed, n.committed
 
+	ports := map[string]Port{dispatch.CallerKind: n.answer}
+	maps.Copy(ports, options.Ports)
 	var err error
 	n.core, err = dispatch.New(clock.now, dispatch.Config{
-		Kinds: options.Kinds, Ports: options.Ports, Log: options.Log,
+		Kinds: options.Kinds, Ports: ports, Log: options.Log,
 		Rand: random, Route: n.route, Panicked: options.Panicked,
 	})
 	if err != nil {

@@ -1,0 +1,27 @@
+package backend
+
+import (
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+// Messages returns an example of every type that the backend's actors send, so
+// that each can cross between nodes. Add each new struct of package mail here.
+func Messages() []any {
+	all := []any{
+		mail.Mission{}, mail.Member{}, mail.Character{}, mail.Checkpoint{}, mail.Progress{}, mail.Event{},
+		mail.Effects{}, mail.Effect{}, mail.Applied{}, mail.Settled{},
+
+		mail.Opened{}, mail.Hangup{}, mail.Log{}, mail.Link{}, mail.Connect{}, mail.Connected{},
+		mail.Presence{}, mail.Moved{}, mail.Quit{}, mail.Membership{}, mail.Travel{},
+		mail.FromStation{}, mail.Roster{}, mail.Hosting{},
+
+		mail.Identity{}, mail.Hire{}, mail.Hired{},
+
+		mail.Booking{}, mail.Seat{}, mail.Booked{}, mail.Move{}, mail.Seek{}, mail.Found{}, mail.Census{},
+	}
+	for _, message := range wire.Messages() {
+		all = append(all, message)
+	}
+	return all
+}

@@ -1,0 +1,76 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/backend"
+	"github.com/orrery/orrery/internal/cluster"
+	"github.com/orrery/orrery/internal/gateway"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/mesh"
+	"github.com/orrery/orrery/internal/store"
+)
+
+// Actors is the node's runtime.
+func (n *Node) Actors() *cluster.Node { return n.actors }
+
+// Drain hands the node's actors to the other nodes, if there are any. Its players stay connected.
+func (n *Node) Drain(ctx context.Context) error { return n.actors.Drain(ctx) }
+
+func (n *Node) startActors(ctx context.Context, o Options, db *store.Store, kinds []actor.Kind, sockets *gateway.Sockets) (err error) {
+	options := cluster.Options{
+		Store: db, Log: o.Log, URL: n.url, Kinds: append(kinds, o.Kinds...), Messages: backend.Messages(),
+		Ports: map[string]cluster.Port{mail.SocketKind: sockets.Port, mail.LogKind: logPort(o.Log)},
+		Name:  sockets.Name(), Named: []string{mail.SessionKind, mail.SocketKind},
+	}
+	if o.Database != "" {
+		if options.Mesh, err = meshOptions(ctx, o, db); err != nil {
+			return err
+		}
+	}
+	if n.actors, err = cluster.Start(ctx, options); err != nil {
+		return err
+	}
+	n.closers = append(n.closers, n.actors.Close)
+	return nil
+}
+
+func (o Options) checkCluster() error {
+	routed := o.ClusterListen != "" || o.ClusterAdvertise != ""
+	switch {
+	case o.Database != "" && !store.IsURL(o.Database):
+		return errors.New("the database's URL must begin with postgres://")
+	case o.Database == "" && (o.NATS != "" || routed):
+		return errors.New("NATS and cluster addresses need a PostgreSQL database, since SQLite serves one node")
+	case o.NATS != "" && routed:
+		return errors.New("a node that uses an existing NATS cluster has no cluster address of its own")
+	}
+	return nil
+}
+
+// meshOptions has other nodes reach this one where players do, unless told
+// otherwise. So a node that listens on loopback opens nothing beyond it.
+func meshOptions(ctx context.Context, o Options, db *store.Store) (*mesh.Options, error) {
+	secret, err := db.Secret(ctx, "cluster")
+	if err != nil {
+		return nil, err
+	}
+	host, _, err := net.SplitHostPort(o.Listen)
+	listen := cmp.Or(o.ClusterListen, net.JoinHostPort(host, "0"))
+	return &mesh.Options{Secret: secret, URL: o.NATS, Listen: listen, Advertise: o.ClusterAdvertise}, err
+}
+
+func logPort(log *slog.Logger) cluster.Port {
+	return func(_, _ actor.ID, message any) {
+		if m := message.(mail.Log); m.Fault {
+			log.Error("a script faulted", "activity", m.Activity, "error", m.Line)
+		} else {
+			log.Info("a script printed", "activity", m.Activity, "line", m.Line)
+		}
+	}
+}
