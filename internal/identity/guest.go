@@ -51,16 +51,16 @@ func Mount(mux *http.ServeMux, key Key, accounts Accounts) {
 	mux.HandleFunc("POST "+GuestPath, func(w http.ResponseWriter, r *http.Request) {
 		if !limiter.Allow() {
 			w.Header().Set("Retry-After", "1")
-			refuse(w, http.StatusTooManyRequests, "too many players are signing in: try again in a moment")
+			Refuse(w, http.StatusTooManyRequests, "too many players are signing in: try again in a moment")
 			return
 		}
 		name, err := readName(http.MaxBytesReader(w, r.Body, MaxRequest))
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body may be at most %d bytes", MaxRequest))
+			Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body may be at most %d bytes", MaxRequest))
 			return
 		}
 		if err != nil {
-			refuse(w, http.StatusBadRequest, err.Error())
+			Refuse(w, http.StatusBadRequest, err.Error())
 			return
 		}
 		admit(w, r, key, accounts, mail.Identity{Name: name})
@@ -95,14 +95,14 @@ func admit(w http.ResponseWriter, r *http.Request, key Key, accounts Accounts, w
 		token, err = key.Sign(who, time.Now())
 	}
 	if err != nil {
-		refuse(w, http.StatusServiceUnavailable, "the player could not be stored: try again in a moment")
+		Refuse(w, http.StatusServiceUnavailable, "the player could not be stored: try again in a moment")
 		return
 	}
 	reply(w, http.StatusOK, "application/json", Guest{who.Player, who.Name, token})
 }
 
-// refuse answers with a problem, as in RFC 9457.
-func refuse(w http.ResponseWriter, status int, detail string) {
+// Refuse answers with a problem, as in RFC 9457.
+func Refuse(w http.ResponseWriter, status int, detail string) {
 	reply(w, status, "application/problem+json", map[string]any{"status": status, "title": http.StatusText(status), "detail": detail})
 }
 

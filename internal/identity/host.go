@@ -21,9 +21,9 @@ func MountHosts(mux *http.ServeMux, key Key, accounts Accounts, hostKey string) 
 		got := sha256.Sum256([]byte(r.Header.Get("Authorization")))
 		switch {
 		case hostKey == "":
-			refuse(w, http.StatusForbidden, "this server takes no dedicated hosts: start it with a host key")
+			Refuse(w, http.StatusForbidden, "this server takes no dedicated hosts: start it with a host key")
 		case subtle.ConstantTimeCompare(got[:], want[:]) != 1:
-			refuse(w, http.StatusUnauthorized, "that is not this server's host key")
+			Refuse(w, http.StatusUnauthorized, "that is not this server's host key")
 		default:
 			admit(w, r, key, accounts, mail.Identity{Name: "Dedicated host", Dedicated: true})
 		}

@@ -1,0 +1,50 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"runtime/pprof"
+	"strconv"
+	"time"
+
+	"github.com/orrery/orrery/internal/identity"
+)
+
+// MaxProfile is the longest CPU profile.
+const MaxProfile = 2 * time.Minute
+
+// serveProfile does without net/http/pprof. Importing that would put profiles,
+// with no guard, on the default mux of every program that embeds a node.
+func serveProfile(w http.ResponseWriter, r *http.Request) {
+	name := r.PathValue("name")
+	if name == "profile" {
+		serveCPUProfile(w, r)
+		return
+	}
+	profile := pprof.Lookup(name)
+	if profile == nil {
+		identity.Refuse(w, http.StatusNotFound, fmt.Sprintf("there is no profile %q: try profile, heap, allocs or goroutine", name))
+		return
+	}
+	debug, _ := strconv.Atoi(r.FormValue("debug"))
+	_ = profile.WriteTo(w, debug) // the caller has gone
+}
+
+func serveCPUProfile(w http.ResponseWriter, r *http.Request) {
+	seconds, err := strconv.ParseUint(cmp.Or(r.FormValue("seconds"), "30"), 10, 16)
+	length := time.Duration(seconds) * time.Second
+	if err != nil || length == 0 || length > MaxProfile {
+		identity.Refuse(w, http.StatusBadRequest, fmt.Sprintf("seconds must be from 1 to %.0f", MaxProfile.Seconds()))
+		return
+	}
+	if pprof.StartCPUProfile(w) != nil {
+		identity.Refuse(w, http.StatusConflict, "a CPU profile is being taken already")
+		return
+	}
+	defer pprof.StopCPUProfile()
+	select {
+	case <-time.After(length):
+	case <-r.Context().Done():
+	}
+}

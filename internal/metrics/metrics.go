@@ -1,0 +1,94 @@
+// Package metrics is what a node tells Prometheus. Each node has a registry of
+// its own, so a program may run several, and keep the default one for itself.
+//
+// Of this module it imports dispatch and gateway, for their counts.
+package metrics
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/orrery/orrery/internal/dispatch"
+	"github.com/orrery/orrery/internal/gateway"
+)
+
+// Metrics holds what is counted as it happens.
+type Metrics struct {
+	CommitSeconds, CommitWrites prometheus.Observer
+	StoreErrors, ScriptFaults   prometheus.Counter
+
+	registry *prometheus.Registry
+}
+
+// State is what is read at each scrape.
+type State struct {
+	Links          gateway.Stats
+	Actors         dispatch.Stats
+	Members        int
+	Deployment     int64
+	Lag            time.Duration
+	Full, Draining bool
+}
+
+// New returns metrics that are all zero.
+func New() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	return &Metrics{
+		registry: registry,
+		CommitSeconds: add.NewHistogram(prometheus.HistogramOpts{
+			Name: "orrery_commit_seconds", Help: "Time that each group commit took.", Buckets: prometheus.ExponentialBuckets(0.0005, 2, 15),
+		}),
+		CommitWrites: add.NewHistogram(prometheus.HistogramOpts{
+			Name: "orrery_commit_writes", Help: "Actors' writes in each group commit.", Buckets: prometheus.ExponentialBuckets(1, 4, 8),
+		}),
+		StoreErrors:  add.NewCounter(prometheus.CounterOpts{Name: "orrery_store_errors_total", Help: "Claims, commits and renewals that failed."}),
+		ScriptFaults: add.NewCounter(prometheus.CounterOpts{Name: "orrery_script_faults_total", Help: "Activities ended by an error in their script."}),
+	}
+}
+
+// Handler serves the metrics. Call it once.
+func (m *Metrics) Handler(state func() State) http.Handler {
+	m.registry.MustRegister(scrape(state))
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+type scrape func() State
+
+func (s scrape) Describe(to chan<- *prometheus.Desc) { prometheus.DescribeByCollect(s, to) }
+
+func (s scrape) Collect(to chan<- prometheus.Metric) {
+	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+	put := func(kind prometheus.ValueType, name string, value float64, help string) {
+		to <- prometheus.MustNewConstMetric(prometheus.NewDesc("orrery_"+name, help, nil, nil), kind, value)
+	}
+	state := s()
+	put(gauge, "links", float64(state.Links.Links), "Open links.")
+	put(gauge, "players", float64(state.Links.Players), "Links that have been welcomed.")
+	put(counter, "turned_away_total", float64(state.Links.TurnedAway), "Links refused because the node was full.")
+	put(counter, "host_migrations_total", float64(state.Links.Migrations), "Times that a station on this node took over as host.")
+	put(gauge, "actors", float64(state.Actors.Actors), "Actors on this node.")
+	put(counter, "turns_total", float64(state.Actors.Turns), "Turns that actors took.")
+	put(counter, "records_total", float64(state.Actors.Records), "Journal records committed.")
+	put(counter, "dropped_messages_total", float64(state.Actors.Dropped), "Messages that did not reach their actor.")
+	put(counter, "actor_faults_total", float64(state.Actors.Faults), "Actors that panicked or failed to start.")
+	put(counter, "fenced_total", float64(state.Actors.Fenced), "Actors ended because another node owned them.")
+	put(gauge, "lag_seconds", state.Lag.Seconds(), "How long a message lately waited for its turn.")
+	put(gauge, "members", float64(state.Members), "Live nodes, as this one last saw.")
+	put(gauge, "deployment", float64(state.Deployment), "The deployment on which new missions start here.")
+	put(gauge, "full", oneIf(state.Full), "1 while newcomers are turned away.")
+	put(gauge, "draining", oneIf(state.Draining), "1 while the node is stopping.")
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}

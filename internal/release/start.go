@@ -1,0 +1,61 @@
+package release
+
+import (
+	"context"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/orrery/orrery/internal/store"
+)
+
+// A data folder notes the hash of the files that its node last started with, on
+// one line, after the version of that note.
+const (
+	noteFile    = "started-with"
+	noteVersion = "1 "
+)
+
+// start deploys the node's files if they have never been deployed, or if they
+// have changed since this folder's last start. So editing and restarting works,
+// even to undo an edit, and a mere restart never undoes a deploy or a rollback.
+func (l *Line) start(ctx context.Context) error {
+	game := l.options.Game
+	history, err := l.options.Store.Deployments(ctx, math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	last := l.lastStarted()
+	if last != "" && last != game.Hash || !slices.ContainsFunc(history, func(d store.Deployment) bool { return d.Hash == game.Hash }) {
+		if _, _, err := l.publish(ctx, game); err != nil {
+			return err
+		}
+	}
+	if folder := l.options.Folder; folder != "" && last != game.Hash {
+		if err := os.WriteFile(filepath.Join(folder, noteFile), []byte(noteVersion+game.Hash+"\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	if err := l.Follow(ctx); err != nil {
+		return err
+	}
+	if l.Games.Current().Hash != game.Hash {
+		l.options.Log.Warn("a later deploy has replaced the files that this node was given; to use them, deploy them", "files", game.Hash)
+	}
+	return nil
+}
+
+// lastStarted is empty if there is no whole note.
+func (l *Line) lastStarted() string {
+	if l.options.Folder == "" {
+		return ""
+	}
+	note, _ := os.ReadFile(filepath.Join(l.options.Folder, noteFile))
+	hash, known := strings.CutPrefix(string(note), noteVersion)
+	if hash, whole := strings.CutSuffix(hash, "\n"); known && whole {
+		return hash
+	}
+	return ""
+}
