@@ -142,9 +142,13 @@ func link(ctx context.Context, source string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compress(wasm)
+}
+
+func compress(wasm []byte) ([]byte, error) {
 	var gzipped bytes.Buffer
 	w := gzip.NewWriter(&gzipped)
-	_, err = w.Write(wasm)
+	_, err := w.Write(wasm)
 	err = errors.Join(err, w.Close())
 	return gzipped.Bytes(), err
 }

@@ -23,6 +23,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/orrery/orrery/internal/content"
@@ -44,6 +45,12 @@ type Options struct {
 	// shown to the player. It is nil outside the demo, and the page has no button.
 	PullCable func(code string) error
 
+	// Prebuilt, if set, is served in place of a station built on demand.
+	Prebuilt *Prebuilt
+
+	// Nodes, if set, returns the URLs of the other nodes that the page may fail over to.
+	Nodes func() []string
+
 	// Log hears why the station could not be built. Nil means slog.Default.
 	Log *slog.Logger
 }
@@ -54,6 +61,9 @@ func Handler(o Options) http.Handler {
 		o.Log = slog.Default()
 	}
 	station := &stationFiles{build: buildStation, log: o.Log}
+	if o.Prebuilt != nil {
+		station.built = &o.Prebuilt.station
+	}
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "index.html") })
@@ -67,7 +77,7 @@ func Handler(o Options) http.Handler {
 		mux.Handle("POST /play/cable", http.NewCrossOriginProtection().Handler(http.HandlerFunc(o.pullCable)))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", policy(r.Host))
+		w.Header().Set("Content-Security-Policy", policy(r.Host)+o.otherNodes())
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		w.Header().Set("Cache-Control", "no-cache")
@@ -77,7 +87,7 @@ func Handler(o Options) http.Handler {
 
 var plainHost = regexp.MustCompile(`^([A-Za-z0-9.-]+)(:[0-9]+)?$`)
 
-// policy lets the page reach its own node and nothing else. WebTransport is
+// policy lets the page reach its own node. WebTransport is
 // on a port of its own, so it is not covered by 'self'.
 func policy(host string) string {
 	webTransport := "https:" // A policy has no way to name an IPv6 address.
@@ -89,6 +99,20 @@ func policy(host string) string {
 	}
 	return "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; connect-src 'self' " + webTransport
+}
+
+// otherNodes ends the policy, with more sources to connect to.
+func (o Options) otherNodes() (sources string) {
+	if o.Nodes == nil {
+		return ""
+	}
+	for _, node := range o.Nodes() {
+		scheme, host, _ := strings.Cut(node, "://")
+		if match := plainHost.FindStringSubmatch(host); match != nil && (scheme == "http" || scheme == "https") {
+			sources += fmt.Sprintf(" %s ws%s://%s https://%s:*", node, scheme[len("http"):], host, match[1])
+		}
+	}
+	return sources
 }
 
 // assetTypes does not rely on package mime, which believes the system's tables.

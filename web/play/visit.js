@@ -157,6 +157,8 @@ export class Visit {
     this.#status = status;
     if (status.link === "displaced") {
       halt("Playing somewhere else", "You have opened this game in another tab or on another device, and your seat has moved there.", "Play here instead");
+    } else if (status.link === "outdated") {
+      halt("The game needs updating", `Reload this page to get the server's version (${status.reason})`, "Update");
     } else if (status.link === "stopped") {
       halt("The game has stopped", status.reason, "Reload");
     } else if (status.link === "unauthorised") {

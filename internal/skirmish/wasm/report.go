@@ -82,6 +82,8 @@ func linkState(s client.Status) (state, reason string) {
 		return "unauthorised", ""
 	case errors.Is(s.Err, client.ErrDisplaced):
 		return "displaced", ""
+	case errors.Is(s.Err, client.ErrIncompatible):
+		return "outdated", s.Err.Error()
 	case s.Err != nil:
 		reason = s.Err.Error()
 	}
