@@ -17,18 +17,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/bench/activities"
+	"github.com/orrery/orrery/bench/bandwidth"
+	"github.com/orrery/orrery/bench/child"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/bench/migration"
 	"github.com/orrery/orrery/bench/population"
+	"github.com/orrery/orrery/bench/rooms"
 )
 
 var benchmarks = map[string]measure.Benchmark{
 	"activities": activities.Run,
+	"bandwidth":  bandwidth.Run,
 	"migration":  migration.Run,
 	"population": population.Run,
+	"rooms":      rooms.Run,
 }
 
 func main() {
+	child.BeNodeIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := command().ExecuteContext(ctx)
 	stop()

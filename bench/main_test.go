@@ -9,10 +9,14 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/orrery/orrery/bench/child"
 	"github.com/orrery/orrery/bench/measure"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	child.BeNodeIfAsked()
+	goleak.VerifyTestMain(m)
+}
 
 func bench(t *testing.T, args ...string) ([]byte, error) {
 	var out bytes.Buffer
@@ -34,6 +38,10 @@ var toyRuns = map[string]struct {
 		map[string]float64{"activities": 20, "changes": 60},
 		[]string{"wakes", "kb_per_activity", "per_core", "recover_ms"},
 	},
+	"bandwidth": {
+		map[string]float64{"bipeds": 31, "bubbles": 1},
+		[]string{"kbit_per_client", "kbit_up", "drawn_behind_ms", "ms_per_bubble_s"},
+	},
 	"migration": {
 		map[string]float64{"seeds": 2, "stalls": 12, "needless_migrations": 0},
 		[]string{"graceful_hits", "ungraceful_s_p99"},
@@ -41,6 +49,10 @@ var toyRuns = map[string]struct {
 	"population": {
 		map[string]float64{"players": 10, "friends_refused": 0},
 		[]string{"mean_population", "friends_joined", "crossings"},
+	},
+	"rooms": {
+		map[string]float64{"activities": 2, "players": 12},
+		[]string{"ms_per_room_s", "kb_per_room", "reaction_ms_p99"},
 	},
 }
 

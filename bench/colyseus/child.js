@@ -1,0 +1,22 @@
+// The other end of bench/child: a line of JSON when ready, and one for each line read.
+import { createInterface } from "node:readline";
+
+/**
+ * Answers the benchmark until it hangs up, and then exits.
+ * @param {string} url
+ * @param {Record<string, number>} counts
+ * @param {(word: string) => void} [obey]
+ */
+export async function answer(url, counts, obey) {
+  const say = () => {
+    const used = process.resourceUsage();
+    const cpu = (used.userCPUTime + used.systemCPUTime) * 1000;
+    console.log(JSON.stringify({ url, cpu, peakRSS: used.maxRSS * 1024, counts }));
+  };
+  say();
+  for await (const word of createInterface({ input: process.stdin })) {
+    obey?.(word);
+    say();
+  }
+  process.exit(0);
+}
