@@ -4,7 +4,7 @@
 /**
  * @typedef {{ x: number, y: number }} Point
  * @typedef {{ id: string, serial: number, x: number, y: number }} Thing Its serial is unique in its bubble, and its id among all.
- * @typedef {Thing & Record<"player" | "aim" | "health" | "dead" | "away" | "respawn_in" | "warps" | "shots" | "shot_length" | "shot_hit", number>} Avatar
+ * @typedef {Thing & Record<"player" | "team" | "aim" | "health" | "dead" | "away" | "respawn_in" | "warps" | "shots" | "shot_length" | "shot_hit", number>} Avatar
  * @typedef {Thing & Record<"size" | "squad" | "facing" | "health" | "charging" | "shielded", number>} Unit
  * @typedef {Thing & Record<"direction" | "speed" | "born" | "reach", number>} Bolt
  * @typedef {Thing & Record<"width" | "height" | "open", number>} Door

@@ -74,7 +74,7 @@ function animate(visit, controls) {
     if (controls.confirmed()) pressPrimary();
     const frame = currentScreen() === "title" ? null : station.frame;
     // Asked for first, so that the worker makes the next frame while this one is drawn.
-    if (visit.connected) station.step(controls.read(stage.camera.toScreen(frame?.me ?? { x: 0, y: 0 }), time), frameTime);
+    if (visit.connected && !station.busy) station.step(controls.read(stage.camera.toScreen(frame?.me ?? { x: 0, y: 0 }), time), frameTime);
     showArrival(frame?.here.bubble ?? "");
     stage.draw(frame, time / 1000, controls.onGamepad ? "A" : "E");
     showVitals(frame?.me);

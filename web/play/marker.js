@@ -7,6 +7,9 @@ import { GOLD, INK, label } from "./shapes.js";
  * @typedef {import("./picture.js").Place} Place
  */
 
+/** The lists of players run far down the right of the screen. With room for an arrow, they take this many CSS pixels. */
+const PEOPLE_WIDTH = 310;
+
 /** @type {(place: Place, by: Point) => Place} */
 export function moved(place, by) {
   /** @param {number[]} pairs Of x and y. */
@@ -52,7 +55,8 @@ export function drawMarker(ctx, camera, target, me, time) {
     return;
   }
   const beyond = reach / 0.72;
-  const at = { x: halfWidth + x / beyond, y: halfHeight + y / beyond };
+  const rightmost = Math.max(1.3 * halfWidth, 2 * halfWidth - PEOPLE_WIDTH);
+  const at = { x: Math.min(halfWidth + x / beyond, rightmost), y: halfHeight + y / beyond };
   const angle = Math.atan2(y, x);
   arrow(ctx, at, angle);
   label(ctx, `${Math.round(distance(me, target.at))} m`, { x: at.x - Math.cos(angle) * 30, y: at.y - Math.sin(angle) * 22 }, GOLD);

@@ -8,7 +8,7 @@ import { Trail } from "./trail.js";
  * @typedef {{ text: string, seconds: number | null, progress: number | null }} Objective
  *
  * @typedef {object} Status
- * @property {"connecting" | "online" | "reconnecting" | "unauthorised" | "displaced" | "stopped"} link
+ * @property {"connecting" | "online" | "reconnecting" | "unauthorised" | "displaced" | "outdated" | "stopped"} link
  * @property {string} reason Why it has stopped.
  * @property {boolean} settled It knows the fireteam, and no order is under way.
  * @property {string} protocol
@@ -92,13 +92,17 @@ export class Station {
     this.#worker.postMessage(order);
   }
 
+  /** While it is, the controls are left unread, so that no tap is lost. */
+  get busy() {
+    return this.#pending >= MAX_PENDING_FRAMES;
+  }
+
   /**
    * Sets the player's controls, and asks for the next frame.
    * @param {import("./controls.js").Input} input
    * @param {number} frameTime How many milliseconds a frame has lately taken.
    */
   step(input, frameTime) {
-    if (this.#pending >= MAX_PENDING_FRAMES) return;
     this.#pending++;
     this.#worker.postMessage({ type: "step", frameTime, ...input });
   }

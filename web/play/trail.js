@@ -13,6 +13,8 @@ export const ZERO = { x: 0, y: 0 };
 const MAX_GLIDE = 8;
 /** The time in which a glide covers about two thirds of what is left. */
 const GLIDE_SECONDS = 0.18;
+/** A friend who has left one bubble's snapshots, and is not yet in the next's, stays at the exit for up to this long. */
+const MAX_WAIT_SECONDS = 3;
 /** About as far as a corner of the screen, in metres. */
 const IN_SIGHT = 22;
 
@@ -24,6 +26,8 @@ export class Trail {
   #joint = ZERO;
   /** @type {Map<number, { id: string, at: Point, lag: Point }>} By player: where they were drawn, and how far that was from the truth. */
   #drawn = new Map();
+  /** @type {Map<number, { avatar: import("./frame.js").Avatar, time: number }>} The fireteam, as each was last reported. */
+  #friends = new Map();
 
   /** @param {import("./frame.js").Layout} layout */
   constructor(layout) {
@@ -40,12 +44,14 @@ export class Trail {
     this.#time = time;
     if (!view) {
       this.#drawn.clear();
+      this.#friends.clear();
       return (this.#last = null);
     }
     const here = decodeScene(this.layout, view.here, this.#originOf(view));
     const neighbour = this.#neighbour(view, here);
     const scenes = neighbour ? [neighbour, here] : [here];
     const avatars = scenes.flatMap((scene) => scene.avatar);
+    avatars.push(...this.#between(avatars, here, view, time));
     this.#glide(avatars, view.stay !== this.#last?.stay, seconds);
     const me = avatars.find((avatar) => avatar.player === view.player);
     return (this.#last = { stay: view.stay, goal: view.goal, here, scenes, avatars, me });
@@ -76,6 +82,31 @@ export class Trail {
     }
     this.#joint = joint;
     return beyond && decodeScene(this.layout, beyond, plus(here.origin, beyond.offset));
+  }
+
+  /**
+   * Returns the friends who are in neither bubble, since the two hosts' news does not come in step.
+   * @param {import("./frame.js").Avatar[]} avatars
+   * @param {import("./frame.js").Scene} here
+   * @param {import("./frame.js").View} view
+   * @param {number} time
+   */
+  #between(avatars, here, view, time) {
+    const team = here.avatar.find(({ player }) => player === view.player)?.team;
+    for (const avatar of avatars) {
+      // Each instance numbers its own teams.
+      const friend = here.avatar.includes(avatar) ? avatar.team === team : this.#friends.has(avatar.player);
+      if (friend) this.#friends.set(avatar.player, { avatar: { ...avatar }, time });
+      else this.#friends.delete(avatar.player);
+    }
+    const waiting = [];
+    for (const [player, last] of this.#friends) {
+      if (avatars.some((avatar) => avatar.player === player)) continue;
+      const crossing = view.beyond && distance(last.avatar, this.#joint) <= MAX_GLIDE && time - last.time <= MAX_WAIT_SECONDS;
+      if (crossing) waiting.push({ ...last.avatar });
+      else this.#friends.delete(player);
+    }
+    return waiting;
   }
 
   /** @type {(avatars: import("./frame.js").Avatar[], swapped: boolean, seconds: number) => void} */

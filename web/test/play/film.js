@@ -25,7 +25,8 @@ async function roll() {
       avatars: frame?.avatars.length,
       floor: [-3, 3].every(floorAt),
       vista: floorAt(8),
-      covered: Boolean(document.querySelector(".screen:not([hidden]), #banner:not([hidden])")),
+      // A starved machine can make the link doubtful, which covers nothing.
+      covered: Boolean(document.querySelector(".screen:not([hidden])")) || !/^(Reconnecting…)?$/.test(document.querySelector("#banner").textContent),
       banner: document.querySelector("#arrival").textContent,
       camera: camera.left / camera.scale,
       me: frame?.me?.x,

@@ -15,7 +15,8 @@ const serve = (address) => startServer(orrery, ["serve", GAME, "--listen", addre
 const visit = (t, url = server.url, prepare) => Player.visit(t, browser, url, prepare);
 
 before(async () => {
-  [orrery, browser] = await Promise.all([goBuild("./cmd/orrery"), launchBrowser()]);
+  orrery = await goBuild("./cmd/orrery");
+  browser = await launchBrowser();
   server = await serve("127.0.0.1:0");
   const station = await fetch(new URL("/play/station.wasm", server.url));
   assert.ok(station.ok, server.output());

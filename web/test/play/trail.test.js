@@ -3,11 +3,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Trail } from "../../play/trail.js";
 
-const LAYOUT = [{ name: "avatar", fields: ["player", "x", "y"] }];
-const [ME, FRIEND] = [1, 2];
+const LAYOUT = [{ name: "avatar", fields: ["team", "player", "x", "y"] }];
+const [ME, FRIEND, STRANGER] = [1, 2, 3];
 
 /** Each avatar is [player, x, y]. */
-const bubble = (name, ...avatars) => ({ bubble: name, world: Float64Array.from([0, ...avatars.flatMap((a) => [0, a[0], ...a])]).buffer });
+function bubble(name, ...avatars) {
+  const numbers = avatars.flatMap(([player, x, y]) => [0, player, player === STRANGER ? 2 : 1, player, x, y]);
+  return { bubble: name, world: Float64Array.from([0, ...numbers]).buffer };
+}
 
 /** The market lies 23 m east of the lane, and 5 m south. */
 const inLane = (lane, market) => ({
@@ -39,6 +42,14 @@ test("the player glides from an exit to where the next bubble puts them", () => 
 test("so does a friend who crosses first", () => {
   const views = [inLane([[ME, 20, 6], [FRIEND, 23.5, 6]], []), ...second(inLane([[ME, 20, 6]], [[FRIEND, 2, 2.5]]))];
   assertGlides(track(FRIEND, views), { x: 25, y: 7.5 });
+});
+
+test("a friend who is in neither bubble waits at the exit for a while, and a stranger does not", () => {
+  const [me, gap] = [[ME, 20, 6], second(inLane([[ME, 20, 6]], []))];
+  const together = inLane([me, [FRIEND, 23.5, 6], [STRANGER, 23.5, 7]], []);
+  assertGlides(track(FRIEND, [together, ...gap, ...second(inLane([me], [[FRIEND, 2, 2.5]]))]), { x: 25, y: 7.5 });
+  assert.equal(track(FRIEND, [together, ...gap, ...gap, ...gap, ...gap]).at(-1), undefined);
+  assert.equal(track(STRANGER, [together, ...gap])[1], undefined);
 });
 
 test("a move to another instance shifts nothing", () => {

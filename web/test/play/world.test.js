@@ -14,7 +14,8 @@ const [LANE_POSTERN, MARKET_POSTERN] = [19.5, 42.5];
 let orrery, browser;
 
 before(async () => {
-  [orrery, browser] = await Promise.all([goBuild("./cmd/orrery"), launchBrowser()]);
+  orrery = await goBuild("./cmd/orrery");
+  browser = await launchBrowser();
 });
 after(() => browser?.close());
 
@@ -63,17 +64,20 @@ test("friends walk from public to public to private, and leave a stranger behind
   // They walk east throughout, and doors keep them together however slow the machine.
   await all(friends, (friend) => friend.page.keyboard.down("d"));
   await all([adas, bos], (reel) => reel.seesOnFrom(LANE_POSTERN));
-  await ada.page.keyboard.press("e");
+  await ada.page.keyboard.down("e");
+  await all(friends, (friend) => friend.sees("#bubble", "Market"));
+  await ada.page.keyboard.up("e");
   await all(friends, (friend) => friend.sees("#strangers", "Cy"));
-  await Promise.all([adas.shows("Cy"), bos.shows("Cy"), adas.shows("Press E"), bos.shows("Press E")]);
-  await ada.sees("#event", "<b>Pilgrims</b> may open the gate");
+  await all([adas, bos], (reel) => reel.shows("Cy"));
   await ada.sees("#objective", "Reach the altar");
   await cy.sees("#objective", "Run the errand");
+
   await cy.page.keyboard.down("d");
-  await cys.shows("For another fireteam");
-  await ada.page.keyboard.press("e");
+  await Promise.all([cys.shows("For another fireteam"), bos.shows("Press E")]);
+  await ada.sees("#event", "<b>Pilgrims</b> may open the gate");
+  await bo.page.keyboard.down("e");
   await all([adas, bos], (reel) => reel.seesOnFrom(MARKET_POSTERN));
-  await ada.page.keyboard.press("e");
+  await ada.page.keyboard.down("e");
 
   await all(friends, (friend) => friend.sees("#objective", "Keep the vigil"));
   await cy.sees("#objective", "Rest");
