@@ -46,7 +46,7 @@ type role struct {
 func compileClasses(config *Config) ([]class, error) {
 	classes := make([]class, len(config.Schema.Classes))
 	for _, name := range slices.Sorted(maps.Keys(config.Rules)) {
-		if _, err := findClass(config.Schema, name); err != nil {
+		if err := checkClass(config.Schema, name); err != nil {
 			return nil, fmt.Errorf("the rules: %w", err)
 		}
 	}
@@ -76,15 +76,15 @@ func compileClasses(config *Config) ([]class, error) {
 	return classes, nil
 }
 
-func findClass(s *schema.Schema, name string) (*schema.Table, error) {
-	if t := s.Class(name); t != nil {
-		return t, nil
+func checkClass(s *schema.Schema, name string) error {
+	if s.Class(name) != nil {
+		return nil
 	}
 	var known []string
 	for _, t := range s.Classes {
 		known = append(known, t.Name)
 	}
-	return nil, fmt.Errorf("there is no class %q%s", name, suggest.Hint(name, known))
+	return fmt.Errorf("there is no class %q%s", name, suggest.Hint(name, known))
 }
 
 func giveRoles(classes []class, config *Config, index int) error {
@@ -96,7 +96,7 @@ func giveRoles(classes []class, config *Config, index int) error {
 		return fmt.Errorf("its grid needs a Size above zero, and a Reach of at most %d cells", maxReach)
 	}
 	for _, name := range slices.Concat(space.Publishers, space.Subscribers) {
-		if _, err := findClass(config.Schema, name); err != nil {
+		if err := checkClass(config.Schema, name); err != nil {
 			return err
 		}
 	}

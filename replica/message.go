@@ -11,7 +11,7 @@ import (
 
 type messageKind uint8
 
-// The reliable messages. docs/replication-packets.md says what each means.
+// The reliable messages. docs/replication.md says what each means.
 const (
 	// Either way.
 	callMessage messageKind = iota

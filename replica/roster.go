@@ -78,7 +78,6 @@ type reign struct {
 
 	spaces   []space
 	matching bool
-	pair     Pair
 	near     []Cell
 
 	owned     int // created masters

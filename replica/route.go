@@ -84,6 +84,9 @@ func (s *Store) routeAsHost(o *object) {
 	}
 	stale := seen.less(o.seen).or(o.seen.less(seen))
 	o.seen, o.unseen = seen, !seen.has(0)
+	if s.settling != nil && !o.vouched {
+		return // it must not overwrite better duplicas, which yet another host may need
+	}
 	if s.config.Fanout > 0 {
 		want = want.less(s.cascadeFor(o))
 	}

@@ -50,7 +50,7 @@ func TestAPeerNeverRunsOutOfIDs(t *testing.T) {
 	}
 }
 
-// BenchmarkFourMillion takes about 1.5 GB.
+// BenchmarkFourMillion allocates 1.6 GB.
 func BenchmarkFourMillion(b *testing.B) {
 	for b.Loop() {
 		n := newNet(b, replica.Config{}, 1)

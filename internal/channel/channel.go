@@ -1,6 +1,6 @@
 // Package channel carries messages between two stations, once each and in
 // order, over datagrams that may be lost, repeated or reordered. It does not
-// care which path a datagram takes. docs/replication-packets.md gives the format.
+// care which path a datagram takes. docs/replication.md gives the format.
 //
 // It is a core, with no I/O, and imports only the standard library.
 package channel

@@ -129,7 +129,7 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 				p.world.Reset(p.world.Tick)
 				p.world.Add(Object{ID: 0, Class: crate, Record: crates})
 				for id := range uint32(20) {
-					p.world.Add(Object{ID: 1 + id + uint32(p.world.Tick/4), Class: unit, Record: units})
+					p.world.Add(Object{ID: 1 + id + p.world.Tick/4, Class: unit, Record: units})
 				}
 				p.roam(1)
 				for range p.inputs.After(p.mirror.Applied()) {

@@ -115,7 +115,7 @@ func (s *sender) write(out *bitstream.Writer, now stamp, acked acks, room, most 
 // survey keeps, of the objects that were due, those that still are.
 func (s *sender) survey() {
 	s.due = slices.DeleteFunc(s.due, func(m *master) bool {
-		if m.listed = !(m.gone && !m.told || m.settle(s.acks, s.now.seq)); !m.listed && m.gone {
+		if m.listed = (m.told || !m.gone) && !m.settle(s.acks, s.now.seq); !m.listed && m.gone {
 			delete(s.masters, m.id)
 			s.stock.release(m.class, m)
 		}
