@@ -103,7 +103,8 @@ func newBackupWriter(out io.Writer) *backupWriter {
 
 // row takes pointers to its fields, as a query scans into.
 func (w *backupWriter) row(tag int, fields ...any) error {
-	b := append(w.pending, byte(tag))
+	w.pending = append(w.pending, byte(tag))
+	b := w.pending
 	for _, field := range fields {
 		switch v := field.(type) {
 		case *int64:

@@ -49,6 +49,10 @@ func TestMembership(t *testing.T) {
 		n.wantExpelled(held)
 		n.wantOrphans(id("a"))
 		next := join(t, s)
+		borrowed := write(held, "borrowed")
+		if next.commit(borrowed); !borrowed.Refused {
+			t.Error("a node wrote under another's tenure")
+		}
 		if next.wantJournal("a", "kept"); next.id <= n.id {
 			t.Errorf("node %d followed %d", next.id, n.id)
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -39,6 +40,12 @@ type sqlite struct {
 	dialect
 	lock       *flock.Flock
 	statements map[string]*sql.Stmt // the writer's hot ones, by their text
+
+	// held is tenures known to stand, as an epoch for each journal. No other
+	// process can end one, so a commit of only these need not look them up,
+	// which is costly. mu covers every change of owner.
+	mu   sync.Mutex
+	held map[int64]int64
 }
 
 func (q *sqlite) connect(dir string, mode access) error {
@@ -103,7 +110,7 @@ func (q *sqlite) migrations() (*goose.Provider, func() error, error) {
 }
 
 func (q *sqlite) prepare(ctx context.Context) error {
-	q.statements = map[string]*sql.Stmt{}
+	q.statements, q.held = map[string]*sql.Stmt{}, map[int64]int64{}
 	for _, query := range hotQueries {
 		statement, err := q.writer.PrepareContext(ctx, query)
 		if err != nil {

@@ -45,6 +45,9 @@ var hotQueries = []string{
 }
 
 func (q *sqlite) join(ctx context.Context, m Member, lease time.Duration) (id NodeID, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	clear(q.held)
 	err = q.transact(ctx, func(tx transaction) error {
 		if err := tx.hot(reserveNumbers).QueryRow("node", 1).Scan(&id); err != nil {
 			return err
@@ -73,7 +76,9 @@ func (q *sqlite) newPlayer(ctx context.Context, name string) (id uint64, err err
 
 // claim never meets another owner, since joining expelled them all.
 func (q *sqlite) claim(ctx context.Context, node NodeID, ids []actor.ID, claims []*dispatch.Claim) error {
-	return q.transact(ctx, func(tx transaction) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	err := q.transact(ctx, func(tx transaction) error {
 		if _, _, err := latestCommit(tx, node); err != nil {
 			return err
 		}
@@ -88,9 +93,16 @@ func (q *sqlite) claim(ctx context.Context, node NodeID, ids []actor.ID, claims 
 			if err := row.Scan(&c.Tenure.Journal, &c.Pinned); err != nil {
 				return err
 			}
+			delete(q.held, c.Tenure.Journal)
 		}
 		return nil
 	})
+	if err == nil {
+		for _, c := range claims {
+			q.held[c.Tenure.Journal] = c.Tenure.Epoch
+		}
+	}
+	return err
 }
 
 func latestCommit(tx transaction, node NodeID) (serial int64, refused []byte, err error) {
@@ -102,6 +114,8 @@ func latestCommit(tx transaction, node NodeID) (serial int64, refused []byte, er
 }
 
 func (q *sqlite) commit(ctx context.Context, node NodeID, serial int64, writes []*dispatch.Write) (refused []int, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	err = q.transact(ctx, func(tx transaction) error {
 		latest, places, err := latestCommit(tx, node)
 		switch {
@@ -112,11 +126,7 @@ func (q *sqlite) commit(ctx context.Context, node NodeID, serial int64, writes [
 		case serial == latest:
 			return json.Unmarshal(places, &refused)
 		}
-		epochs := make([]int64, len(writes))
-		for i, w := range writes {
-			epochs[i], w.Refused = w.Epoch, false
-		}
-		if err := tx.hot(fenceCommit).QueryRow(node, serial, jsonList(epochs)).Scan(&places); err != nil {
+		if err := tx.hot(fenceCommit).QueryRow(node, serial, jsonList(q.toCheck(writes))).Scan(&places); err != nil {
 			return err
 		}
 		if err := json.Unmarshal(places, &refused); err != nil {
@@ -128,6 +138,25 @@ func (q *sqlite) commit(ctx context.Context, node NodeID, serial int64, writes [
 		return applyWrites(tx, writes)
 	})
 	return refused, err
+}
+
+// toCheck returns the writes' epochs, or none if all are known to stand. It
+// forgets the tenures that they end, which is safe whether or not they are stored.
+func (q *sqlite) toCheck(writes []*dispatch.Write) (epochs []int64) {
+	known := true
+	for _, w := range writes {
+		epoch, found := q.held[w.Journal]
+		known, w.Refused = known && found && epoch == w.Epoch, false
+		if epoch == w.Epoch && (w.Release || w.Remove) {
+			delete(q.held, w.Journal)
+		}
+	}
+	if !known {
+		for _, w := range writes {
+			epochs = append(epochs, w.Epoch)
+		}
+	}
+	return epochs
 }
 
 func applyWrites(tx transaction, writes []*dispatch.Write) (err error) {

@@ -30,8 +30,10 @@ import (
 )
 
 const (
-	// CallTimeout is how long a call waits for PostgreSQL, and ContentTimeout one that carries a game.
-	CallTimeout    = 10 * time.Second
+	// CallTimeout is how long a call waits for PostgreSQL.
+	CallTimeout = 10 * time.Second
+
+	// ContentTimeout is the same, for a call that carries a game.
 	ContentTimeout = 2 * time.Minute
 
 	// MaxText is the length of a name, an address or a hash, in bytes.
