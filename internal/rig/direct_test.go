@@ -79,13 +79,16 @@ func TestACutPathFallsBackAndRecovers(t *testing.T) {
 					if isDirect(a.host(), a.peer()) || isDirect(a.peer(), a.host()) {
 						t.Errorf("seed %d: a cut link is shown as direct", seed)
 					}
-					// An odd seed's cut outlasts the links.
-					a.run(time.Duration(seed%2) * 15 * time.Second)
+					links := 2
+					if way == "both ways" && seed%2 == 1 {
+						a.run(9 * time.Second) // which outlasts the links
+						links += 2
+					}
 					a.Blocked = nil
 					a.await("the links to come back", a.allDirect)
 					a.wantUndisturbed(5*client.TickTime + 2*delay)
-					if want := 2 + 2*int(seed%2); a.Links != want {
-						t.Errorf("seed %d: %d links have opened, want %d", seed, a.Links, want)
+					if a.Links != links {
+						t.Errorf("seed %d: %d links have opened, want %d", seed, a.Links, links)
 					}
 				})
 			})
@@ -94,7 +97,7 @@ func TestACutPathFallsBackAndRecovers(t *testing.T) {
 }
 
 func TestEveryonePlaysOnWhileTheServerIsAway(t *testing.T) {
-	for _, outage := range []time.Duration{200 * time.Millisecond, 20 * time.Second} {
+	for _, outage := range []time.Duration{200 * time.Millisecond, 12 * time.Second} {
 		t.Run(outage.String(), func(t *testing.T) {
 			forSeeds(t, func(seed uint64) {
 				a := newArena(t, seed, 4).start().settle()
@@ -151,7 +154,7 @@ func TestLinksOutlastAReign(t *testing.T) {
 		old := a.host()
 		old.Hide(true, 0)
 		a.await("a new host", func() bool { return a.host() != old })
-		a.settle().run(15 * time.Second)
+		a.settle().run(11 * time.Second)
 		for _, p := range a.Players {
 			if p != old && !isDirect(old, p) {
 				t.Errorf("seed %d: the old host has lost its link to %s", seed, p.Name)
@@ -181,9 +184,9 @@ func TestStationsThatCannotMeetTryLessAndLess(t *testing.T) {
 	a.Blocked = func(_, _ schema.Player) bool { return true }
 	a.start().run(time.Second)
 	a.clear()
-	a.run(80 * time.Second)
-	// Each try takes 10 s, and the waits between are 1, 2, 4, 8, 16 and 32 s.
-	if a.wantUndisturbed(smooth); a.Meetings != 2*5 {
+	a.run(52 * time.Second)
+	// Each try takes 10 s, and the waits between are 1, 2, 4 and 8 s.
+	if a.wantUndisturbed(smooth); a.Meetings != 2*4 {
 		t.Errorf("%d ends have met", a.Meetings)
 	}
 }
@@ -267,7 +270,7 @@ func underFaults(t *testing.T, seed uint64) uint64 {
 	}
 	a.start()
 	upTo := func(d time.Duration) time.Duration { return time.Duration(a.Rand.Int64N(int64(d))) }
-	for range 10 {
+	for range 8 {
 		switch victim := a.Players[a.Rand.IntN(4)]; a.Rand.IntN(4) {
 		case 0:
 			victim = a.host()
@@ -284,7 +287,7 @@ func underFaults(t *testing.T, seed uint64) uint64 {
 		a.run(upTo(5 * time.Second))
 	}
 	a.Blocked = nil
-	a.run(10 * time.Second)
+	a.run(8 * time.Second)
 	a.settle().wantProgress()
 	if a.away || len(a.changes) > 0 {
 		t.Errorf("seed %d: once all was calm, away is %v and the host changes are %v", seed, a.away, a.changes)

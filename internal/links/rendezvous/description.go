@@ -69,7 +69,7 @@ func fromSDP(sdp string, scope Scope) (d description) {
 	}
 	// A machine with many interfaces must still offer its public address.
 	reflexive = reflexive[:min(len(reflexive), MaxCandidates/2)]
-	d.candidates = append(local[:min(len(local), MaxCandidates-len(reflexive))], reflexive...)
+	d.candidates = slices.Concat(local[:min(len(local), MaxCandidates-len(reflexive))], reflexive)
 	return d
 }
 
