@@ -3,11 +3,13 @@ package activities
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/internal/activity"
 	"github.com/orrery/orrery/internal/dispatch"
+	"github.com/orrery/orrery/internal/store"
 	"github.com/orrery/orrery/internal/virtual"
 )
 
@@ -36,11 +38,15 @@ func (b *bench) age(ctx context.Context, h *host, changes int) error {
 	}
 	h.serial = 0 // so that only a recovery makes it level again
 
-	claims, err := b.store.Claim(ctx, []actor.ID{h.activity})
+	writer, err := b.store.Join(ctx, store.Member{Name: "writer"}, time.Minute)
 	if err != nil {
 		return err
 	}
-	return b.store.Commit(ctx, []*dispatch.Write{{Tenure: claims[0].Tenure, Records: journal}})
+	claims, err := b.store.Claim(ctx, writer, []actor.ID{h.activity})
+	if err != nil {
+		return err
+	}
+	return b.store.Commit(ctx, writer, 1, []*dispatch.Write{{Tenure: claims[0].Tenure, Records: journal}})
 }
 
 // recover wakes each aged activity in turn, and times it until its host has its whole state.
