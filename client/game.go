@@ -23,7 +23,8 @@ type Game struct {
 	Schema *schema.Schema
 
 	// NewSimulation returns an empty world for a bubble. Its error, such as a
-	// mistake in the units, is what "orrery check" prints.
+	// mistake in the units, is what "orrery check" prints. It is nil for a game
+	// that works on [Station.Objects] alone.
 	NewSimulation func(Bubble) (Simulation, error)
 
 	// Replication may declare spaces, rules, policies and a cascade. Without any,

@@ -101,6 +101,9 @@ func NewStation(config Config) *Station {
 	if config.Seed == 0 {
 		config.Seed = rand.Uint64()
 	}
+	if config.Game.NewSimulation == nil {
+		config.Game.NewSimulation = newIdle
+	}
 	s := &Station{config: config, rand: rand.New(rand.NewPCG(config.Seed, 0))}
 	s.id = wire.Station(s.rand.Uint32() | 1)
 	s.link.contacts.compressor = config.Compressor
