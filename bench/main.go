@@ -19,6 +19,7 @@ import (
 	"github.com/orrery/orrery/bench/activities"
 	"github.com/orrery/orrery/bench/bandwidth"
 	"github.com/orrery/orrery/bench/child"
+	"github.com/orrery/orrery/bench/crowd"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/bench/migration"
 	"github.com/orrery/orrery/bench/population"
@@ -28,6 +29,7 @@ import (
 var benchmarks = map[string]measure.Benchmark{
 	"activities": activities.Run,
 	"bandwidth":  bandwidth.Run,
+	"crowd":      crowd.Run,
 	"migration":  migration.Run,
 	"population": population.Run,
 	"rooms":      rooms.Run,

@@ -42,6 +42,7 @@ var toyRuns = map[string]struct {
 		map[string]float64{"bipeds": 31, "bubbles": 1},
 		[]string{"kbit_per_client", "kbit_up", "drawn_behind_ms", "ms_per_bubble_s"},
 	},
+	"crowd": {nil, []string{"duplicas_per_station", "kbit_per_station"}},
 	"migration": {
 		map[string]float64{"seeds": 2, "stalls": 12, "needless_migrations": 0},
 		[]string{"graceful_hits", "ungraceful_s_p99"},
