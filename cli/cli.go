@@ -64,7 +64,7 @@ func rootCommand(game client.Game) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(game), checkCommand(game), serveCommand(game), trialCommand(game), botsCommand(game), hostCommand(game), mapCommand(), genCommand())
+	root.AddCommand(demoCommand(game), checkCommand(game), serveCommand(game), deployCommand(), trialCommand(game), botsCommand(game), hostCommand(game), mapCommand(), genCommand())
 	root.AddCommand(backupCommand(), restoreCommand())
 	return root
 }

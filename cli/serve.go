@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,11 +16,10 @@ import (
 	"github.com/orrery/orrery/internal/node"
 )
 
-// drainTimeout is how long an interrupted node spends handing over its actors.
-const drainTimeout = 20 * time.Second
-
 func serveCommand(game client.Game) *cobra.Command {
-	options := node.Options{Schema: game.Schema, Page: isStock(game)}
+	options := node.Options{Schema: game.Schema, NewSimulation: game.NewSimulation, Page: isStock(game)}
+	var drainTimeout time.Duration
+	var openLog func(io.Writer) (*slog.Logger, error)
 	cmd := &cobra.Command{
 		Use:   "serve DIR",
 		Short: "Run a node for a game folder",
@@ -30,15 +28,24 @@ stopped, however it stopped, go on from where they were, on the files that they
 began with.
 
 Nodes that are given the same --db form a cluster. One that is interrupted first
-hands its missions to the others.`,
+hands its missions and its players to the others.
+
+Each flag can also be set by a variable: --max-players by ORRERY_MAX_PLAYERS.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if err := readEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			if drainTimeout < 0 || options.MaxPlayers < 1 || options.SignInRate < 1 {
+				return errors.New("--max-players and --sign-in-rate must be at least 1, and --drain-timeout may not be negative")
+			}
+			if options.Log, err = openLog(cmd.ErrOrStderr()); err != nil {
+				return err
+			}
 			if options.Game, err = check.Load(args[0], game); err != nil {
 				return err
 			}
 			heap.Tune()
-			options.HostKey = cmp.Or(options.HostKey, os.Getenv(hostKeyVariable))
-			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			n, err := node.Start(cmd.Context(), options)
 			if err != nil {
 				return err
@@ -47,7 +54,10 @@ hands its missions to the others.`,
 			<-cmd.Context().Done()
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), drainTimeout)
 			defer cancel()
-			return errors.Join(n.Drain(ctx), n.Close())
+			if err := n.Drain(ctx); err != nil {
+				options.Log.Warn("the drain was cut short", "error", err) // and those left dial again
+			}
+			return n.Close()
 		},
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", node.DefaultListen, "the `address` to listen on, for TCP and UDP")
@@ -56,6 +66,9 @@ hands its missions to the others.`,
 	cmd.Flags().StringVar(&options.NATS, "nats", "", "the `URL` of an existing NATS cluster, in place of the embedded one")
 	cmd.Flags().StringVar(&options.ClusterListen, "cluster-listen", "", "the TCP `address` to listen on for other nodes (default: a free port on the host of --listen)")
 	cmd.Flags().StringVar(&options.ClusterAdvertise, "cluster-advertise", "", "the `host` or host:port that other nodes dial (default: the one listened on)")
-	cmd.Flags().StringVar(&options.HostKey, "host-key", "", "the `key` by which dedicated hosts sign in (default $"+hostKeyVariable+")")
+	cmd.Flags().StringVar(&options.HostKey, "host-key", "", "the `key` by which dedicated hosts sign in")
+	cmd.Flags().DurationVar(&drainTimeout, "drain-timeout", node.DefaultDrainTimeout, "how long an interrupted node may spend handing over")
+	addSettings(cmd.Flags(), &options.Settings)
+	openLog = logFlags(cmd.Flags())
 	return cmd
 }

@@ -10,6 +10,8 @@ import (
 	"log/slog"
 
 	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/node"
 	"github.com/orrery/orrery/internal/skirmish"
@@ -50,6 +52,32 @@ type Config struct {
 	// HostKey lets dedicated hosts sign in, and has at least 16 characters. If it is empty, none can.
 	HostKey string
 
+	// AdminKey opens deploys, metrics and profiles, and has at least 16
+	// characters. If it is empty there are no deploys, and the rest are served
+	// only by a node that nothing but its own machine can reach.
+	AdminKey string
+
+	// Advertise is the URL at which players reach this node, or its load balancer.
+	Advertise string
+
+	// TrustedProxies are the addresses and CIDR ranges whose X-Forwarded-For is believed.
+	TrustedProxies []string
+
+	// TLSCert and TLSKey are PEM files, which are read again when they change.
+	TLSCert, TLSKey string
+
+	// NoUDP offers only WebSocket.
+	NoUDP bool
+
+	// MaxPlayers is how many the node holds before it turns newcomers away, by default 10,000.
+	MaxPlayers int
+
+	// SignInRate is how many sign-ins a second one address gets, by default 10.
+	SignInRate int
+
+	// Station is a folder with the page's station.wasm and wasm_exec.js, for a machine without Go.
+	Station string
+
 	// Log defaults to slog.Default.
 	Log *slog.Logger
 }
@@ -69,11 +97,23 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	simulation := skirmish.Game
+	if config.Schema != nil {
+		simulation = client.Game{Schema: config.Schema}
+	}
+	if err := check.Startable(game, simulation); err != nil {
+		return nil, err
+	}
 	n, err := node.Start(ctx, node.Options{
 		Game: game, Data: config.Data, HostKey: config.HostKey, Page: config.Schema == nil,
 		Database: config.Database, NATS: config.NATS, Kinds: config.Kinds,
 		ClusterListen: config.ClusterListen, ClusterAdvertise: config.ClusterAdvertise,
-		Schema: cmp.Or(config.Schema, skirmish.Game.Schema),
+		Schema: simulation.Schema, NewSimulation: simulation.NewSimulation,
+		Settings: node.Settings{
+			AdminKey: config.AdminKey, Advertise: config.Advertise, TrustedProxies: config.TrustedProxies,
+			TLSCert: config.TLSCert, TLSKey: config.TLSKey, NoUDP: config.NoUDP,
+			MaxPlayers: config.MaxPlayers, SignInRate: config.SignInRate, Station: config.Station,
+		},
 		Listen: cmp.Or(config.Listen, node.DefaultListen),
 		Log:    cmp.Or(config.Log, slog.Default()),
 	})
@@ -90,8 +130,9 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 // URL is where players on this machine reach the node.
 func (s *Server) URL() string { return s.node.URL() }
 
-// Drain hands the node's actors to the rest of the cluster, with nothing lost,
-// and takes no more. Call it before Close. On the last node it returns at once.
+// Drain hands the node's actors and then its players to the rest of the cluster,
+// and takes no more. Give it a deadline, and call Close after it. On the last
+// node it returns at once.
 func (s *Server) Drain(ctx context.Context) error { return s.node.Drain(ctx) }
 
 // Close stops the node. Its activities go on at another, or when it is next started.

@@ -14,8 +14,8 @@ import (
 // MaxProfile is the longest CPU profile.
 const MaxProfile = 2 * time.Minute
 
-// serveProfile does without net/http/pprof. Importing that would put profiles,
-// with no guard, on the default mux of every program that embeds a node.
+// serveProfile serves less than net/http/pprof does: the command line may hold
+// secrets, and a CPU profile must have an end.
 func serveProfile(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	if name == "profile" {

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"net"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/backend"
 	"github.com/orrery/orrery/internal/cluster"
-	"github.com/orrery/orrery/internal/gateway"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/mesh"
 	"github.com/orrery/orrery/internal/store"
@@ -19,14 +17,11 @@ import (
 // Actors is the node's runtime.
 func (n *Node) Actors() *cluster.Node { return n.actors }
 
-// Drain hands the node's actors to the other nodes, if there are any. Its players stay connected.
-func (n *Node) Drain(ctx context.Context) error { return n.actors.Drain(ctx) }
-
-func (n *Node) startActors(ctx context.Context, o Options, db *store.Store, kinds []actor.Kind, sockets *gateway.Sockets) (err error) {
+func (n *Node) startActors(ctx context.Context, o Options, db *store.Store, kinds []actor.Kind) (err error) {
 	options := cluster.Options{
-		Store: db, Log: o.Log, URL: n.url, Kinds: append(kinds, o.Kinds...), Messages: backend.Messages(),
-		Ports: map[string]cluster.Port{mail.SocketKind: sockets.Port, mail.LogKind: logPort(o.Log)},
-		Name:  sockets.Name(), Named: []string{mail.SessionKind, mail.SocketKind},
+		Store: watchedStore{db, n}, Log: o.Log, URL: n.publicURL, Kinds: append(kinds, o.Kinds...), Messages: backend.Messages(),
+		Ports: map[string]cluster.Port{mail.SocketKind: n.sockets.Port, mail.LogKind: n.logPort, pulseKind: n.pulse.port},
+		Name:  n.sockets.Name(), Named: []string{mail.SessionKind, mail.SocketKind},
 	}
 	if o.Database != "" {
 		if options.Mesh, err = meshOptions(ctx, o, db); err != nil {
@@ -65,12 +60,11 @@ func meshOptions(ctx context.Context, o Options, db *store.Store) (*mesh.Options
 	return &mesh.Options{Secret: secret, URL: o.NATS, Listen: listen, Advertise: o.ClusterAdvertise}, err
 }
 
-func logPort(log *slog.Logger) cluster.Port {
-	return func(_, _ actor.ID, message any) {
-		if m := message.(mail.Log); m.Fault {
-			log.Error("a script faulted", "activity", m.Activity, "error", m.Line)
-		} else {
-			log.Info("a script printed", "activity", m.Activity, "line", m.Line)
-		}
+func (n *Node) logPort(_, _ actor.ID, message any) {
+	if m := message.(mail.Log); m.Fault {
+		n.metrics.ScriptFaults.Inc()
+		n.log.Error("a script faulted", "activity", m.Activity, "error", m.Line)
+	} else {
+		n.log.Info("a script printed", "activity", m.Activity, "line", m.Line)
 	}
 }

@@ -11,17 +11,19 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"time"
+	"sync/atomic"
 
 	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/backend"
-	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/cluster"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/gateway"
 	"github.com/orrery/orrery/internal/identity"
 	"github.com/orrery/orrery/internal/links"
-	"github.com/orrery/orrery/internal/page"
+	"github.com/orrery/orrery/internal/metrics"
+	"github.com/orrery/orrery/internal/release"
 	"github.com/orrery/orrery/internal/store"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/transport"
@@ -30,13 +32,6 @@ import (
 // DefaultListen is where a node listens unless told otherwise.
 const DefaultListen = "127.0.0.1:7350"
 
-// Limits on HTTP requests. Links have their own.
-const (
-	readHeaderTimeout = 10 * time.Second
-	idleTimeout       = time.Minute
-	maxHeaderBytes    = 32 << 10
-)
-
 // Options describes a node.
 type Options struct {
 	Game   *content.Game
@@ -44,6 +39,11 @@ type Options struct {
 	Listen string
 	Data   string // the folder for the database
 	Log    *slog.Logger
+
+	Settings
+
+	// NewSimulation, if set, lets a deploy be checked against the simulation too.
+	NewSimulation func(client.Bubble) (client.Simulation, error)
 
 	// Database is a postgres:// URL, to use in place of Data. The nodes that share it form a cluster.
 	Database string
@@ -68,15 +68,29 @@ type Options struct {
 
 // Node is a running server.
 type Node struct {
-	url     string
-	actors  *cluster.Node
-	mux     *http.ServeMux
-	closers []func() error
+	url, publicURL string
+	log            *slog.Logger
+	clustered      bool
+	maxPlayers     int
+	draining       atomic.Bool
+	pulse          pulse
+
+	line     *release.Line
+	listener *links.Listener
+	sockets  *gateway.Sockets
+	metrics  *metrics.Metrics
+	actors   *cluster.Node
+	mux      *http.ServeMux
+	closers  []func() error
 }
 
 // Start returns once the node is ready. The context bounds only the start.
 func Start(ctx context.Context, o Options) (*Node, error) {
-	n := &Node{mux: http.NewServeMux()}
+	n := &Node{
+		log: o.Log, clustered: o.Database != "", maxPlayers: cmp.Or(o.MaxPlayers, DefaultMaxPlayers),
+		sockets: gateway.NewSockets(), metrics: metrics.New(), mux: http.NewServeMux(),
+	}
+	n.sockets.Limit(n.tooMany)
 	if err := n.start(ctx, o); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
@@ -103,7 +117,8 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	if o.HostKey != "" && len(o.HostKey) < identity.MinHostKey {
 		return fmt.Errorf("the host key must have at least %d characters", identity.MinHostKey)
 	}
-	if err := o.checkCluster(); err != nil {
+	front, err := loadFront(o.Settings)
+	if err := cmp.Or(o.checkCluster(), o.check(), err); err != nil {
 		return err
 	}
 	db, err := store.Open(ctx, cmp.Or(o.Database, o.Data))
@@ -111,13 +126,6 @@ func (n *Node) start(ctx context.Context, o Options) error {
 		return err
 	}
 	n.closers = append(n.closers, db.Close)
-	games, err := catalog.New(o.Game, o.Schema, func(hash string) ([]byte, error) { return db.Content(context.Background(), hash) })
-	if err != nil {
-		return err
-	}
-	if err := db.PutContent(ctx, o.Game.Hash, o.Game.Archive()); err != nil {
-		return err
-	}
 	tokenKey, err := db.Secret(ctx, "tokens")
 	if err != nil {
 		return err
@@ -127,90 +135,72 @@ func (n *Node) start(ctx context.Context, o Options) error {
 		return err
 	}
 
-	sockets, started := gateway.NewSockets(), make(chan struct{})
+	started := make(chan struct{})
 	defer close(started)
-	listener, err := n.listen(o, linkKey, sockets, started)
-	if err != nil {
+	if err := n.listen(o, linkKey, started); err != nil {
+		return err
+	}
+	if err := n.openGames(ctx, o, db); err != nil {
 		return err
 	}
 	// The actors start later and so stop first, or they would take each closing link for a host that has gone.
-	if err := n.startActors(ctx, o, db, backend.Kinds(games, identity.Key(tokenKey).Verify), sockets); err != nil {
+	if err := n.startActors(ctx, o, db, backend.Kinds(n.line.Games, identity.Key(tokenKey).Verify)); err != nil {
 		return err
 	}
 
-	listener.Mount(n.mux)
-	identity.Mount(n.mux, tokenKey, db)
-	identity.MountHosts(n.mux, tokenKey, db, o.HostKey)
-	n.mux.HandleFunc("GET /healthz", n.health)
-	if o.Page {
-		n.mux.Handle("/", pageHandler(games, o))
+	n.every(pulseEvery, "", func(context.Context) error {
+		n.pulse.beat(n.actors.Send)
+		return nil
+	})
+	if n.clustered {
+		n.every(release.FollowEvery, "the node may be behind the latest deploy", n.line.Follow)
 	}
-	n.serve(listener.TCP(), n.mux, o.Log)
+	n.mount(o, front, tokenKey, db)
+	n.serve(o.Settings, front)
+	o.warn(n.log, n.addr(), n.clustered)
 	return nil
 }
 
-// listen opens the players' ports. Links wait until the node has started.
-func (n *Node) listen(o Options, key []byte, sockets *gateway.Sockets, started <-chan struct{}) (*links.Listener, error) {
-	listener, err := links.Listen(links.Options{Addr: o.Listen, Secret: key, Log: o.Log, Accept: func(link transport.Link, _ net.Addr) {
-		if <-started; n.actors == nil {
-			_ = link.Close()
-			return
-		}
-		if o.Intercept != nil {
-			link = o.Intercept(link)
-		}
-		sockets.Serve(link, n.actors.Send)
-	}})
-	if err != nil {
-		return nil, fmt.Errorf("listening on %s: %w", o.Listen, err)
+func (n *Node) openGames(ctx context.Context, o Options, db *store.Store) (err error) {
+	options := release.Options{Store: db, Game: o.Game, Schema: o.Schema, Log: o.Log, Vet: func(files *content.Game) error {
+		return check.Startable(files, client.Game{Schema: o.Schema, NewSimulation: o.NewSimulation})
+	}}
+	if !n.clustered {
+		options.Folder = o.Data
 	}
-	n.closers = append(n.closers, listener.Close)
+	if n.line, err = release.Open(ctx, options); err == nil {
+		n.closers = append(n.closers, n.line.Close)
+	}
+	return err
+}
 
-	addr := *listener.Addr().(*net.TCPAddr)
+// listen opens the players' ports. Links wait until the node has started.
+func (n *Node) listen(o Options, key []byte, started <-chan struct{}) (err error) {
+	n.listener, err = links.Listen(links.Options{
+		Addr: o.Listen, Secret: key, Log: o.Log, NoUDP: o.NoUDP, Describe: n.describe,
+		MaxLinks: max(links.DefaultMaxLinks, 2*n.maxPlayers), // with room for those who resume
+		Accept: func(link transport.Link, remote net.Addr) {
+			if <-started; n.actors == nil {
+				_ = link.Close()
+				return
+			}
+			n.log.Debug("a link opened", "client", remote, "protocol", link.Protocol())
+			if o.Intercept != nil {
+				link = o.Intercept(link)
+			}
+			n.sockets.Serve(link, n.actors.Send)
+		},
+	})
+	if err != nil {
+		return fmt.Errorf("listening on %s: %w", o.Listen, err)
+	}
+	n.closers = append(n.closers, n.listener.Close)
+
+	addr := *n.addr()
+	n.publicURL = o.publicURL(&addr)
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
 	}
-	n.url = "http://" + addr.String()
-	return listener, nil
-}
-
-func (n *Node) health(w http.ResponseWriter, _ *http.Request) {
-	if !n.actors.Ready() {
-		http.Error(w, "draining, or out of touch with the database", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = fmt.Fprintln(w, "ok")
-}
-
-func (n *Node) serve(listener net.Listener, handler http.Handler, log *slog.Logger) {
-	web := &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
-		ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
-	}
-	served := make(chan struct{})
-	go func() {
-		defer close(served)
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			log.Error("HTTP has stopped", "error", err)
-		}
-	}()
-	n.closers = append(n.closers, func() error {
-		err := web.Close()
-		<-served
-		return err
-	})
-}
-
-func pageHandler(games *catalog.Catalog, o Options) http.Handler {
-	return page.Handler(page.Options{
-		Log: o.Log, PullCable: o.PullCable,
-		Current: func() *content.Game { return games.Current().Game },
-		Game: func(hash string) (*content.Game, error) {
-			edition, err := games.Edition(hash)
-			if err != nil {
-				return nil, err
-			}
-			return edition.Game, nil
-		},
-	})
+	n.url = o.scheme() + addr.String()
+	return nil
 }

@@ -1,0 +1,83 @@
+package node
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/orrery/orrery/internal/edge"
+	"github.com/orrery/orrery/internal/gateway"
+	"github.com/orrery/orrery/internal/identity"
+	"github.com/orrery/orrery/internal/links/framed"
+)
+
+// tooMany reports whether a node with so many players has no room for a newcomer.
+func (n *Node) tooMany(players int) bool { return players >= n.maxPlayers || n.pulse.overloaded() }
+
+func (n *Node) full() bool { return n.tooMany(n.sockets.Stats().Players) }
+
+// describe completes the node's offer. One that is cut off from the database
+// says that it is full, so that dialers prefer any other.
+func (n *Node) describe(offer *framed.Offer) {
+	others := n.otherNodes(false)
+	rand.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
+	offer.Nodes, offer.Full = others[:min(len(others), framed.MaxNodes)], n.full() || !n.actors.Ready()
+}
+
+// otherNodes returns the other URLs that take links. Nodes behind one address have none.
+func (n *Node) otherNodes(evenFull bool) (urls []string) {
+	for _, m := range n.actors.Members() {
+		// A draining node has to name even a full one, where its players can still resume.
+		if m.URL != "" && m.URL != n.publicURL && !m.Draining && (!m.Full || evenFull || n.draining.Load()) {
+			urls = append(urls, m.URL)
+		}
+	}
+	slices.Sort(urls)
+	return slices.Compact(urls)
+}
+
+// guardSignIns refuses sign-ins before they cost a write to the database.
+func (n *Node) guardSignIns(limiter *edge.Limiter, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Method != http.MethodPost || !strings.HasPrefix(r.URL.Path, "/v1/auth/"):
+			next.ServeHTTP(w, r)
+		case r.URL.Path == identity.GuestPath && n.full():
+			tryLater(w, http.StatusServiceUnavailable, gateway.RetryAfter, "this server is full")
+		case !limiter.Allow(time.Now(), edge.Client(r)):
+			n.log.Debug("too many sign-ins", "client", edge.Client(r))
+			tryLater(w, http.StatusTooManyRequests, time.Second, "too many players are signing in from your address")
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func tryLater(w http.ResponseWriter, status int, after time.Duration, reason string) {
+	w.Header().Set("Retry-After", strconv.Itoa(int(after.Seconds())))
+	w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
+	identity.Refuse(w, status, reason+": try again in a moment")
+}
+
+func (n *Node) serveReadiness(w http.ResponseWriter, _ *http.Request) {
+	switch {
+	case n.draining.Load():
+		http.Error(w, "draining", http.StatusServiceUnavailable)
+	case !n.actors.Ready():
+		http.Error(w, "cut off from the database", http.StatusServiceUnavailable)
+	default:
+		_, _ = fmt.Fprintln(w, "ok")
+	}
+}
+
+func (n *Node) serveLiveness(w http.ResponseWriter, _ *http.Request) {
+	if n.pulse.lag() > StuckAfter {
+		http.Error(w, "the actors have stopped taking turns", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = fmt.Fprintln(w, "ok")
+}

@@ -1,0 +1,95 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/orrery/orrery/internal/admin"
+)
+
+// Defaults of an operator's settings.
+const (
+	DefaultMaxPlayers = 10_000
+	DefaultSignInRate = 10
+
+	// DefaultDrainTimeout fits in the 30 s that Kubernetes allows, with time to close.
+	DefaultDrainTimeout = 20 * time.Second
+)
+
+// Settings are an operator's choices. The zero value suits a developer's machine.
+type Settings struct {
+	AdminKey        string
+	Advertise       string   // the URL that players are given for this node
+	TrustedProxies  []string // addresses and CIDR ranges
+	TLSCert, TLSKey string   // PEM files
+	NoUDP           bool
+	MaxPlayers      int
+	SignInRate      int    // a second, from one address
+	Station         string // a folder with the page's prebuilt station
+}
+
+func (s Settings) check() error {
+	switch {
+	case s.AdminKey != "" && len(s.AdminKey) < admin.MinKey:
+		return fmt.Errorf("the admin key must have at least %d characters", admin.MinKey)
+	case strings.TrimSpace(s.AdminKey) != s.AdminKey:
+		return errors.New("the admin key begins or ends with white space, which no request can carry")
+	case (s.TLSCert == "") != (s.TLSKey == ""):
+		return errors.New("TLS needs both a certificate and its key")
+	case s.MaxPlayers < 0 || s.SignInRate < 0:
+		return errors.New("neither the most players nor the sign-in rate may be negative")
+	case s.Advertise == "":
+		return nil
+	}
+	u, err := url.Parse(s.Advertise)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery+u.Fragment != "" {
+		return fmt.Errorf("the address to advertise is %q: want a URL such as https://play.example.com", s.Advertise)
+	}
+	return nil
+}
+
+func (s Settings) scheme() string {
+	if s.TLSCert != "" {
+		return "https://"
+	}
+	return "http://"
+}
+
+// publicURL is what other nodes tell players of one that listens on addr. It is
+// empty if the node cannot know: it has many addresses, or is behind a proxy.
+func (s Settings) publicURL(addr *net.TCPAddr) string {
+	if s.Advertise != "" || addr.IP.IsUnspecified() || len(s.TrustedProxies) > 0 {
+		return strings.TrimSuffix(s.Advertise, "/")
+	}
+	return s.scheme() + addr.String()
+}
+
+// private reports whether only this machine can reach the node, as far as it can tell.
+func (s Settings) private(addr *net.TCPAddr) bool {
+	return addr.IP.IsLoopback() && s.Advertise == "" && len(s.TrustedProxies) == 0
+}
+
+// warn says what a node that others can reach is going without.
+func (s Settings) warn(log *slog.Logger, addr *net.TCPAddr, clustered bool) {
+	if s.private(addr) {
+		return
+	}
+	secureProxy := s.TLSCert == "" && strings.HasPrefix(s.Advertise, "https:")
+	if s.TLSCert == "" && !secureProxy {
+		log.Warn("tokens and keys cross the network in the clear: set --tls-cert and --tls-key, or --advertise the https URL of a proxy")
+	}
+	if secureProxy && len(s.TrustedProxies) == 0 {
+		log.Warn("all players behind the proxy share one address's sign-in rate: set --trusted-proxies")
+	}
+	if s.AdminKey == "" {
+		log.Warn("deploys, metrics and profiles are off: set --admin-key")
+	}
+	if clustered && s.publicURL(addr) == "" {
+		log.Warn("other nodes cannot send players to this one: set --advertise")
+	}
+}

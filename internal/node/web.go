@@ -1,0 +1,106 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/orrery/orrery/internal/admin"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/edge"
+	"github.com/orrery/orrery/internal/identity"
+	"github.com/orrery/orrery/internal/page"
+)
+
+// Limits on HTTP requests. Links have their own.
+const (
+	readHeaderTimeout = 10 * time.Second
+	idleTimeout       = time.Minute
+	maxHeaderBytes    = 32 << 10
+)
+
+// reloadEvery is how often the TLS files are read.
+const reloadEvery = time.Second
+
+// front is what the settings name for HTTP. It is loaded first, so that a
+// mistake stops a node before it has deployed anything or joined a cluster.
+type front struct {
+	proxies     edge.Proxies
+	certificate *edge.Certificate
+	station     *page.Prebuilt
+}
+
+func loadFront(s Settings) (f front, err error) {
+	f.proxies, err = edge.ParseProxies(s.TrustedProxies)
+	if err == nil && s.TLSCert != "" {
+		f.certificate, err = edge.LoadCertificate(s.TLSCert, s.TLSKey)
+	}
+	if err == nil && s.Station != "" {
+		f.station, err = page.LoadPrebuilt(s.Station)
+	}
+	return f, err
+}
+
+func (n *Node) mount(o Options, f front, tokenKey identity.Key, accounts identity.Accounts) {
+	n.listener.Mount(n.mux)
+	identity.Mount(n.mux, tokenKey, accounts)
+	identity.MountHosts(n.mux, tokenKey, accounts, o.HostKey)
+	admin.Mount(n.mux, admin.Options{
+		Key: o.AdminKey, Private: o.private(n.addr()), Line: n.line, Metrics: n.metrics.Handler(n.state), Log: n.log,
+	})
+	n.mux.HandleFunc("GET /healthz", n.serveReadiness)
+	n.mux.HandleFunc("GET /livez", n.serveLiveness)
+	if !o.Page {
+		return
+	}
+	n.mux.Handle("/", page.Handler(page.Options{
+		Log: n.log, PullCable: o.PullCable, Prebuilt: f.station,
+		Nodes:   func() []string { return n.otherNodes(true) },
+		Current: func() *content.Game { return n.line.Games.Current().Game },
+		Game: func(hash string) (*content.Game, error) {
+			edition, err := n.line.Games.Await(context.Background(), hash) // the store bounds the wait
+			if err != nil {
+				return nil, err
+			}
+			return edition.Game, nil
+		},
+	}))
+}
+
+func (n *Node) addr() *net.TCPAddr { return n.listener.Addr().(*net.TCPAddr) }
+
+func (n *Node) serve(s Settings, f front) {
+	listener := n.listener.TCP()
+	if f.certificate != nil {
+		listener = tls.NewListener(listener, f.certificate.Config())
+		n.every(reloadEvery, "the last good certificate stays in use", func(context.Context) error {
+			changed, err := f.certificate.Reload()
+			if changed {
+				n.log.Info("the TLS certificate has changed", "file", s.TLSCert)
+			}
+			return err
+		})
+	}
+	web := &http.Server{
+		Handler:           f.proxies.Unwrap(n.guardSignIns(edge.NewLimiter(cmp.Or(s.SignInRate, DefaultSignInRate)), n.mux)),
+		ErrorLog:          slog.NewLogLogger(n.log.Handler(), slog.LevelDebug),
+		ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+	}
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			n.log.Error("HTTP has stopped", "error", err)
+		}
+	}()
+	n.closers = append(n.closers, func() error {
+		err := web.Close()
+		<-served
+		return err
+	})
+}
