@@ -24,6 +24,9 @@ const (
 	WakeEvery = 100 * time.Millisecond
 
 	repeatAfter = time.Second
+
+	// rebriefAfter is the least time between two repeats of a briefing.
+	rebriefAfter = 15 * time.Second
 )
 
 // Kind returns the kind of the activity actors.
@@ -43,6 +46,8 @@ type activity struct {
 	pending []input
 	early   []earlyFlags
 	woken   time.Time
+
+	rebriefed time.Time
 }
 
 func (a *activity) Start(t *actor.Turn, journal [][]byte) error {

@@ -199,3 +199,15 @@ func TestRestartsChangeNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestALostBriefingIsRepeated(t *testing.T) {
+	h := begin(t, `function main() objective("Wait") sleep(100) end`)
+	h.pass(20 * time.Second)
+	h.sent = nil
+	for range 2 {
+		h.send(h.owner, h.mission)
+	}
+	if got, want := h.transcript(), "20.00 show Ada: \"Wait\"\n20.00 show Bo: \"Wait\"\n"; got != want {
+		t.Errorf("the activity sent:\n%swant:\n%s", got, want)
+	}
+}

@@ -81,6 +81,10 @@ func (a *activity) receiveMission(t *actor.Turn, m mail.Mission) {
 		return
 	}
 	before := a.mission.Members
+	// A fireteam repeats itself now and then, and so makes good a briefing that was lost.
+	if m.Serial == a.mission.Serial && t.Now.Sub(a.rebriefed) >= rebriefAfter {
+		before, a.rebriefed = nil, t.Now
+	}
 	a.mission, a.told = m, mail.Progress{}
 	for _, member := range m.Members {
 		if a.run.woken && !slices.ContainsFunc(before, func(was mail.Member) bool { return was.Session == member.Session }) {
