@@ -16,8 +16,9 @@ const (
 	// IdleTimeout is how long Receive waits without a frame before the link ends.
 	IdleTimeout = 10 * time.Second
 
-	// KeepAlive is the longest that an end goes without sending a frame.
-	KeepAlive = 4 * time.Second
+	// KeepAlive is the longest that an end goes without sending a frame. It is
+	// longer than a station waits between pings, which then do the job.
+	KeepAlive = 6 * time.Second
 
 	// Linger is how long queued packets have to arrive after Close.
 	Linger = 2 * time.Second
