@@ -27,7 +27,7 @@ const (
 	MaxOrphans    = 1 << 14
 	adoptAnyAfter = 2 * Lease
 
-	// SweepEvery is how often a node looks for expired journals.
+	// SweepEvery is how often at most a node looks for expired journals, after a renewal.
 	SweepEvery = time.Minute
 
 	// A draining node releases MaxDrain actors in each drainStep.
@@ -86,7 +86,7 @@ func (n *Node) sweep() {
 		n.options.Log.Error("the store failed", "error", err, "retry", SweepEvery)
 	}
 	if swept < store.MaxSweep {
-		n.sweepAfter = time.Now().Add(SweepEvery - RenewEvery) // so as not just to miss a renewal
+		n.sweepAfter = time.Now().Add(SweepEvery)
 	} else {
 		n.lease.hurry()
 	}

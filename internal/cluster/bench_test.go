@@ -14,6 +14,7 @@ import (
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/cluster"
+	"github.com/orrery/orrery/internal/pgtest"
 	"github.com/orrery/orrery/internal/store"
 )
 
@@ -94,6 +95,35 @@ func BenchmarkSteadyLoad(b *testing.B) {
 	slices.Sort(latencies)
 	b.ReportMetric(latencies[len(latencies)/2].Seconds()*1e3, "p50-ms")
 	b.ReportMetric(latencies[len(latencies)*99/100].Seconds()*1e3, "p99-ms")
+}
+
+// BenchmarkCrossing has three nodes take 12,000 messages a second for actors
+// on the same node, or on the others. An iteration is a second.
+func BenchmarkCrossing(b *testing.B) {
+	server, err := postgres()
+	pgtest.Require(b, err)
+	for _, spread := range []string{"local", "remote"} {
+		b.Run(spread, func(b *testing.B) {
+			const perSecond = 12_000
+			f, nodes := fleetOn(b, server, 3)
+			for key, m := range nodes {
+				f.ask(m, durable(key), keep{})
+			}
+			ids, sent, start, before := []actor.ID{durable(0), durable(1), durable(2)}, 0, time.Now(), cpuTime(b)
+			for b.Loop() {
+				for total := sent + perSecond; sent < total; time.Sleep(time.Millisecond) {
+					for due := min(total, int(time.Since(start).Seconds()*perSecond)); sent < due; sent++ {
+						to := sent
+						if spread == "remote" {
+							to += 1 + sent/3%2
+						}
+						f.check(nodes[sent%3].Send(probe, ids[to%3], step{-1}))
+					}
+				}
+			}
+			b.ReportMetric((cpuTime(b)-before).Seconds()*1e6/float64(sent), "cpu-µs/message")
+		})
+	}
 }
 
 func cpuTime(b *testing.B) time.Duration {

@@ -23,12 +23,12 @@ const (
 	leaseMargin = 500 * time.Millisecond
 
 	// Grace is how long a node that is back in touch with the database waits
-	// for the rest, so that its outage is not taken for their deaths.
-	Grace = 1500 * time.Millisecond
+	// for the rest before it claims anything, so that an outage is not taken for their deaths.
+	Grace = Lease
 
 	// A node with a database to itself has nobody to lose its actors to.
 	loneLease      = time.Hour
-	loneRenewEvery = time.Minute
+	loneRenewEvery = 20 * time.Minute
 )
 
 // lease keeps the node a member, and tells it of the others.
@@ -38,6 +38,7 @@ type lease struct {
 	origin       time.Time
 
 	until   atomic.Int64 // after origin, when durable actors must stop
+	waiting atomic.Bool  // in the time of grace, for some other node
 	renewed atomic.Pointer[chan struct{}]
 	urgent  chan struct{}
 
@@ -62,7 +63,10 @@ func newLease(n *Node) *lease {
 // held reports whether durable actors may take turns.
 func (l *lease) held(now time.Time) bool { return int64(now.Sub(l.origin)) < l.until.Load() }
 
-// next returns a channel that is closed when the node next has a new view.
+// mayClaim reports whether the node may take actors, even from one whose lease has lapsed.
+func (l *lease) mayClaim() bool { return l.held(time.Now()) && !l.waiting.Load() }
+
+// next returns a channel that is closed when the node next renews.
 func (l *lease) next() <-chan struct{} { return *l.renewed.Load() }
 
 // hurry asks for a renewal now.
@@ -129,9 +133,12 @@ func (l *lease) renew(ctx context.Context) (err error) {
 		l.grace = time.Now().Add(Grace)
 	}
 	l.last = asked
-	if v := newView(l.member.ID, members); n.mesh == nil || v.includes(n.view.Load()) || asked.After(l.grace) {
-		l.publish(v, asked)
+	v, old := newView(l.member.ID, members), n.view.Load()
+	waiting := v.self == old.self && !v.includes(old) && asked.Before(l.grace)
+	if l.waiting.Store(waiting); waiting {
+		v = old
 	}
+	l.publish(v, asked)
 	return nil
 }
 

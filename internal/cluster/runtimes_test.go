@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,16 +11,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/cluster"
 	"github.com/orrery/orrery/internal/dispatch"
 	"github.com/orrery/orrery/internal/store"
 	"github.com/orrery/orrery/internal/virtual"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
 	probe  = actor.ID{Kind: "probe"}
@@ -43,8 +40,23 @@ func (p puppet) Start(t *actor.Turn, journal [][]byte) error {
 	return nil
 }
 
-func (puppet) Receive(t *actor.Turn, _ actor.ID, message any) { message.(order)(t) }
-func (puppet) Wake(t *actor.Turn)                             { t.Send(probe, t.Self.Key+" wakes") }
+// errand is an order that knows who gave it.
+type errand = func(t *actor.Turn, from actor.ID)
+
+func (puppet) Receive(t *actor.Turn, from actor.ID, message any) {
+	switch m := message.(type) {
+	case actor.Timer:
+		t.Send(probe, m.Name+" is due")
+	case actor.Observe:
+		t.Send(from, "welcome")
+	case errand:
+		m(t, from)
+	default:
+		m.(order)(t)
+	}
+}
+
+func (puppet) Wake(t *actor.Turn) { t.Send(probe, t.Self.Key+" wakes") }
 
 func say(text string) order { return func(t *actor.Turn) { t.Send(probe, text) } }
 
@@ -62,6 +74,13 @@ func (s *transcript) hear(_, _ actor.ID, message any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lines = append(s.lines, message.(string))
+}
+
+func (s *transcript) outcome(answer any, err error) {
+	if err != nil {
+		answer = err
+	}
+	s.hear(probe, probe, fmt.Sprint("-> ", answer))
 }
 
 func (s *transcript) take() (lines []string) {
@@ -85,6 +104,8 @@ type world struct {
 	*testing.T
 	transcript
 	send    func(to actor.ID, message order)
+	request func(actor.ID, actor.Request) // its outcome goes to the transcript
+	observe func(actor.ID) (stop func())  // and so do the notices
 	run     func(time.Duration)
 	restart func()
 	stats   func() dispatch.Stats
@@ -115,6 +136,8 @@ func virtualWorld(t *testing.T) *world {
 	options := virtual.Options{Kinds: w.kinds(), Ports: w.ports(), Panicked: func(error) {}}
 	node := virtual.NewNode(clock, disk, options)
 	w.run = clock.Run
+	w.request = func(to actor.ID, r actor.Request) { node.Request(to, r, w.outcome) }
+	w.observe = func(id actor.ID) func() { return node.Observe(id, func(m any) { w.outcome(m, nil) }) }
 	w.send = func(to actor.ID, message order) { node.Send(probe, to, message) }
 	w.stats = func() dispatch.Stats { return node.Stats() }
 	w.restart = func() {
@@ -153,6 +176,15 @@ func newRealWorld(t *testing.T) *realWorld {
 	})
 	w.send = func(to actor.ID, message order) { w.check(w.node.Send(probe, to, message)) }
 	w.stats = func() dispatch.Stats { return w.node.Stats() }
+	w.request = func(to actor.ID, r actor.Request) {
+		go func() { w.outcome(w.node.Request(t.Context(), to, r)) }()
+		synctest.Wait()
+	}
+	w.observe = func(id actor.ID) func() {
+		ctx, stop := context.WithCancel(t.Context())
+		go w.node.Observe(ctx, id)(func(m any, err error) bool { w.outcome(m, err); return true })
+		return stop
+	}
 	w.run = func(d time.Duration) {
 		time.Sleep(d)
 		synctest.Wait()

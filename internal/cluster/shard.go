@@ -186,7 +186,7 @@ func (s *shard) claim(ids []actor.ID) {
 	var self store.NodeID
 	var claims []dispatch.Claim
 	if !n.persist(func(ctx context.Context) (err error) {
-		if !n.lease.await(ctx, func(*view) bool { return n.lease.held(time.Now()) }) {
+		if !n.lease.await(ctx, func(*view) bool { return n.lease.mayClaim() }) {
 			return ctx.Err()
 		}
 		self = n.view.Load().self
