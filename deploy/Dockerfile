@@ -1,0 +1,28 @@
+# UNTESTED: no container runtime has built this. From the repository's root:
+#
+#   docker build -f deploy/Dockerfile -t orrery --build-arg GAME=path/to/game .
+
+FROM golang:1.26 AS build
+ENV CGO_ENABLED=0 GOTOOLCHAIN=auto
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN go build -trimpath -o /out/orrery ./cmd/orrery
+# The page's station, so that the image needs neither Go nor the source.
+RUN GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' -o /out/station/station.wasm ./internal/skirmish/wasm \
+ && cp "$(go env GOROOT)/lib/wasm/wasm_exec.js" /out/station/ \
+ && mkdir /out/data
+
+FROM gcr.io/distroless/static-debian12:nonroot
+ARG GAME=internal/skirmish/demo/game
+COPY --from=build /out/orrery /usr/local/bin/orrery
+COPY --from=build /out/station /station
+COPY --from=build --chown=65532:65532 /out/data /var/lib/orrery
+COPY ${GAME} /game
+# Without ORRERY_DB, the database is ./orrery-data: mount a volume here.
+WORKDIR /var/lib/orrery
+ENV ORRERY_LISTEN=:7350 ORRERY_STATION=/station ORRERY_LOG_FORMAT=json
+EXPOSE 7350/tcp 7350/udp
+ENTRYPOINT ["orrery"]
+CMD ["serve", "/game"]
