@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// A node is overloaded once messages have waited MaxLag for their turns, for all of OverloadAfter.
-	MaxLag        = 250 * time.Millisecond
+	// MaxLag is the longest that messages should wait for their turns.
+	MaxLag = 250 * time.Millisecond
+
+	// OverloadAfter is how long they must have waited longer for the node to count as overloaded.
 	OverloadAfter = 2 * time.Second
 
 	// StuckAfter is the lag at which a node reports that it is not alive.

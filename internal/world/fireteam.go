@@ -250,9 +250,10 @@ func (f *fireteam) progress(t *actor.Turn, activity actor.ID, p mail.Progress) {
 			m.Outcome, m.Error, m.Unlocked, m.Rallies, f.changed = p.Outcome, p.Error, p.Unlocked, p.Rallies, true
 		}
 	}
-	if p.Serial == 0 {
+	switch p.Serial {
+	case 0:
 		f.orders.reopen(t, activity)
-	} else if p.Serial == f.state.Serial {
+	case f.state.Serial:
 		f.orders.close(activity)
 		f.forget(t, activity)
 	}
