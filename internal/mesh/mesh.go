@@ -28,8 +28,10 @@ const (
 	MaxRecord = 768 << 10
 	fullBatch = 128 << 10
 
-	// MaxQueue is how many bytes may wait for one node, and MaxPending how many from all of them.
-	MaxQueue   = 16 << 20
+	// MaxQueue is how many bytes may wait for one node.
+	MaxQueue = 16 << 20
+
+	// MaxPending is how many bytes from all the others may wait to be received.
 	MaxPending = 64 << 20
 
 	// MaxLinger is the longest that a busy node lets records gather between batches.

@@ -39,10 +39,10 @@ const (
 
 // close builds the sealed batch in buffer. Only the node named to can open it.
 func (s seal) close(buffer []byte, b batch, to string) []byte {
-	var clear [clearSize]byte
-	clear[0] = version
-	rand.Read(clear[1:])
-	buffer = binary.LittleEndian.AppendUint64(append(buffer[:0], clear[:]...), b.number)
+	var start [clearSize]byte
+	start[0] = version
+	rand.Read(start[1:])
+	buffer = binary.LittleEndian.AppendUint64(append(buffer[:0], start[:]...), b.number)
 	buffer = append(buffer, 0, byte(len(b.from)))
 	if b.hail {
 		buffer[clearSize+8] = 1
