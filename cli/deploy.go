@@ -34,7 +34,7 @@ node of its cluster. Running missions finish on the version that they began on,
 and nobody is disconnected. If the game has a mistake, nothing changes.`,
 		Example: "  " + adminKeyVariable + "=... orrery deploy ./game --server https://play.example.com",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
+		RunE:    f.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.server, "server", "http://"+node.DefaultListen, "the `URL` of any node")
@@ -47,7 +47,7 @@ and nobody is disconnected. If the game has a mistake, nothing changes.`,
 	return cmd
 }
 
-func (f deployFlags) run(cmd *cobra.Command, args []string) error {
+func (f *deployFlags) run(cmd *cobra.Command, args []string) error {
 	servers, err := identity.ParseServers([]string{f.server})
 	key := cmp.Or(f.key, os.Getenv(adminKeyVariable))
 	switch {
