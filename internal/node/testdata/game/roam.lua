@@ -1,0 +1,8 @@
+-- Never ends. A second start would pay again, and count from 1.
+function main()
+  reward("ticket", 1)
+  for second = 1, 1e6 do
+    objective(tostring(second))
+    sleep(1)
+  end
+end
