@@ -44,7 +44,11 @@ type bench struct {
 }
 
 // Run is the benchmark. Its scale applies to the numbers of seeds and of bubbles.
-func Run(ctx context.Context, o measure.Options) ([]measure.Figure, error) {
+func Run(ctx context.Context, o measure.Options) (_ []measure.Figure, err error) {
+	ctx, cancel := child.Limit(ctx)
+	defer cancel()
+	defer func() { err = errors.Join(context.Cause(ctx), err) }()
+
 	b := &bench{
 		Options: o, seeds: o.Scaled(fullSeeds, 1), play: time.Minute,
 		bubbles: o.Scaled(fullBubbles, 1), rounds: fullRounds, warmUp: 5 * time.Second, span: 15 * time.Second,
@@ -69,9 +73,12 @@ func Run(ctx context.Context, o measure.Options) ([]measure.Figure, error) {
 		measure.AtMost("error_cm_p99", measure.Percentile(t.errors, 99), 5),
 		measure.Note("bipeds", float64(len(t.motion[0])/3)),
 		measure.Note("kbit_up", kbit(t.up)),
+		measure.Note("virtual_packets_per_bubble_s", float64(t.toNode)/t.span.Seconds()),
 		measure.Note("drawn_behind_ms", measure.Percentile(t.behind, 50)*1000/client.TickRate),
 	}
-	o.Say("in virtual time: %.1f kbit/s to each client, and %.1f cm of error", figures[0].Value, figures[1].Value)
+	for _, f := range figures {
+		o.Say("in virtual time, %s is %v", f.Name, f.Rounded())
+	}
 	compared, err := b.compare(ctx, t.motion, kbit(t.down))
 	return append(figures, compared...), err
 }
@@ -101,7 +108,11 @@ func (b *bench) compare(ctx context.Context, motion [][]int, kbit float64) ([]me
 	}
 
 	cpu := func(r child.Round) float64 { return r.CPU }
-	figures := []measure.Figure{measure.Note("bubbles", float64(b.bubbles)), measure.Note("ms_per_bubble_s", child.Median(ours, cpu))}
+	figures := []measure.Figure{
+		measure.Note("bubbles", float64(b.bubbles)),
+		measure.Note("ms_per_bubble_s", child.Median(ours, cpu)),
+		measure.Note("packets_per_bubble_s", child.Median(ours, func(r child.Round) float64 { return r.Rates["packets"] })),
+	}
 	if !installed {
 		return figures, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/orrery/orrery/bench/child"
@@ -13,6 +14,7 @@ import (
 	"github.com/orrery/orrery/internal/bots"
 	"github.com/orrery/orrery/internal/identity"
 	"github.com/orrery/orrery/internal/links/framed"
+	"github.com/orrery/orrery/transport"
 )
 
 // ourRound measures a new node whose bubbles are played by real stations.
@@ -32,6 +34,7 @@ func (b *bench) ourRound(ctx context.Context) (_ child.Round, err error) {
 		}
 		closing.Wait()
 	}()
+	var packets atomic.Int64
 	servers, game, connector := identity.Servers{node.URL}, s.game(), &wires{}
 	for range b.bubbles * players {
 		token, err := servers.SignInGuest(ctx, "Guest")
@@ -39,7 +42,7 @@ func (b *bench) ourRound(ctx context.Context) (_ child.Round, err error) {
 			return child.Round{}, err
 		}
 		config := client.Config{Game: game, Token: token, Bot: game.NewBot(rand.Uint64()), Connector: connector}
-		sessions = append(sessions, client.Connect(config, servers.Dialer(framed.WebSocket)))
+		sessions = append(sessions, client.Connect(config, counting(servers.Dialer(framed.WebSocket), &packets)))
 	}
 	if err := gather(ctx, sessions); err != nil {
 		return child.Round{}, err
@@ -49,10 +52,32 @@ func (b *bench) ourRound(ctx context.Context) (_ child.Round, err error) {
 		Name: "Orrery", Rooms: b.bubbles, Rates: map[string]float64{"changes": changesPerSecond, "ticks": client.TickRate},
 		Read: func() (child.Reading, error) {
 			reading, err := node.Ask("read")
-			reading.Counts = map[string]float64{"changes": float64(s.answered.Load()), "ticks": float64(s.ticks.Load())}
+			reading.Counts = map[string]float64{"changes": float64(s.answered.Load()), "ticks": float64(s.ticks.Load()), "packets": float64(packets.Load())}
 			return reading, err
 		},
 	}.Measure(ctx, b.Options, b.warmUp, b.span)
+}
+
+// counting counts the packets that stations send the node. There are many more
+// if the machine starves the stations, who then doubt their direct links.
+func counting(dial transport.Dialer, packets *atomic.Int64) transport.Dialer {
+	return func(ctx context.Context) (transport.Link, error) {
+		link, err := dial(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return countedLink{link, packets}, nil
+	}
+}
+
+type countedLink struct {
+	transport.Link
+	packets *atomic.Int64
+}
+
+func (l countedLink) Send(p transport.Packet) error {
+	l.packets.Add(1)
+	return l.Link.Send(p)
 }
 
 // gather makes fireteams of the sessions, and waits until all play by direct

@@ -15,6 +15,7 @@ import (
 	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
 )
 
 // path is every path: between two players, or to the node.
@@ -36,6 +37,7 @@ const (
 type traffic struct {
 	span     time.Duration
 	down, up int64     // bytes, for all the peers
+	toNode   int       // packets
 	errors   []float64 // centimetres
 	behind   []float64 // ticks
 	motion   [][]int   // for each tick, each biped's x, y and angle, in their steps
@@ -86,6 +88,9 @@ func (t *traffic) play(game *content.Game, seed uint64, span time.Duration) (err
 	peers := slices.DeleteFunc(slices.Clone(b.Players), func(p *rig.Player) bool { return p.ID == status.Host })
 	first, answered := b.newest, b.stage.answered.Load()
 
+	for _, p := range b.Players {
+		p.Sending = func(transport.Packet) { t.toNode++ }
+	}
 	all, up := b.sent(peers)
 	for range span / frameTime {
 		b.Clock.Run(frameTime)
@@ -94,6 +99,9 @@ func (t *traffic) play(game *content.Game, seed uint64, span time.Duration) (err
 				return err
 			}
 		}
+	}
+	for _, p := range b.Players {
+		p.Sending = nil
 	}
 	allAfter, upAfter := b.sent(peers)
 	t.span += span / frameTime * frameTime
@@ -139,7 +147,7 @@ func (b *bubble) gather() error {
 	return nil
 }
 
-// linked reports whether a station hosts a full bubble, or has a direct link to its host.
+// linked reports whether a station hosts, or has a direct link to its host.
 func linked(s client.Status) bool {
 	return s.Host != 0 && (s.Host == s.Player || slices.ContainsFunc(s.Players, func(p client.Player) bool { return p.ID == s.Host && p.Direct }))
 }

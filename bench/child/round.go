@@ -15,15 +15,23 @@ const (
 	// held is the share of a rate that must be reached.
 	held = 0.97
 
-	// Patience is how long players may take to gather, or a server to answer.
-	Patience = 90 * time.Second
+	// longest leaves a benchmark time to clear up within five minutes.
+	longest = 285 * time.Second
 
-	lookEvery = 20 * time.Millisecond
+	// patience is how long players may take to gather, or a server to answer.
+	patience = 90 * time.Second
+
+	lookEvery = 100 * time.Millisecond
 )
 
 // Toy reports whether a run is so small that it only shows that the benchmark
 // works. It is then held to no rate, since tests share their machine.
 func Toy(o measure.Options) bool { return o.Scale < 0.01 }
+
+// Limit returns a context that ends when a benchmark has had all its time.
+func Limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, longest, fmt.Errorf("it did not end in %v; are two cores free?", longest))
+}
 
 // Load is a server with so many rooms, and the work that it is asked to do.
 type Load struct {
@@ -93,9 +101,9 @@ func Median(rounds []Round, of func(Round) float64) float64 {
 	return measure.Percentile(values, 50)
 }
 
-// Await looks until something is so, or an error comes, or [Patience] runs out.
+// Await looks until something is so, or an error comes, or patience runs out.
 func Await(ctx context.Context, what string, holds func() (bool, error)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, Patience, errors.New("waited too long for "+what))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("waited too long for "+what))
 	defer cancel()
 	for {
 		if ok, err := holds(); ok || err != nil {

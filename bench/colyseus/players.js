@@ -67,15 +67,19 @@ async function mission() {
 
 /** Everyone sends their controls in each pass. */
 async function bubble() {
-  for (const player of await gather(6)) {
-    countPatches(player);
+  for (const [i, player] of (await gather(6)).entries()) {
+    countPatches(player, i === 0);
     add((pass) => player.send("player", [pass % 33, pass % 31, pass % 4096]));
   }
 }
 
-/** @param {Room} player */
-function countPatches(player) {
+/**
+ * @param {Room} player
+ * @param {boolean} decode Decoding costs more than serving, so one player in a room is enough.
+ */
+function countPatches(player, decode) {
   const { ws } = /** @type {{ws: WebSocket}} */ (/** @type {unknown} */ (player.connection.transport));
+  if (!decode) ws.onmessage = null;
   ws.addEventListener("message", (event) => {
     counts.patches++;
     counts.bytes += event.data.byteLength;

@@ -39,6 +39,10 @@ type bench struct {
 
 // Run is the benchmark. Its scale applies to the number of players.
 func Run(ctx context.Context, o measure.Options) (_ []measure.Figure, err error) {
+	ctx, cancel := child.Limit(ctx)
+	defer cancel()
+	defer func() { err = errors.Join(context.Cause(ctx), err) }()
+
 	b := &bench{Options: o, rounds: fullRounds, warmUp: 3 * time.Second, span: 20 * time.Second}
 	if child.Toy(o) {
 		b.rounds, b.warmUp, b.span = 1, 0, time.Second
