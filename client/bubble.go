@@ -6,7 +6,6 @@ import (
 
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/feed"
-	"github.com/orrery/orrery/internal/snapshot"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
@@ -67,7 +66,7 @@ func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, erro
 	b := &bubble{
 		Location: where, station: s, setting: setting, simulation: simulation, store: store,
 		inputs:  feed.Of(store).Inputs,
-		picture: picture{playout: snapshot.NewPlayout(TickTime)},
+		picture: newPicture(),
 	}
 	b.translate()
 	return b, nil
@@ -213,6 +212,18 @@ func (b *bubble) fromPeer(now time.Time, from schema.Player, data []byte) {
 		if b.host != nil && tag == b.host.tag && from == b.roster.Giver {
 			b.host.receiveHandover(payload)
 		}
+	case b.serves(tag):
+		b.station.admit(now, b, from, data)
+	}
+}
+
+func (b *bubble) serves(tag wire.Tag) bool {
+	return b.peer != nil && tag == b.peer.tag || b.former != nil && tag == b.former.tag || b.host != nil && tag == b.host.tag
+}
+
+// take gives a well-formed packet to the reign that it is for.
+func (b *bubble) take(now time.Time, from schema.Player, data []byte) {
+	switch kind, tag, payload, _ := wire.SplitPeer(data); {
 	case b.peer != nil && tag == b.peer.tag:
 		b.peer.receive(now, b.peer.packet(from, kind, payload))
 	case b.former != nil && tag == b.former.tag:

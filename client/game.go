@@ -84,7 +84,8 @@ type Simulation interface {
 	Load(state []byte) error
 
 	// Predict moves a player's avatar, a record in world, as Step would for one
-	// input. It leaves the simulation's own state alone.
+	// input. It leaves the simulation's own state alone. The world is the one on
+	// the screen when an input is new, and the host's latest when it is replayed.
 	Predict(avatar, input []byte, world *replica.World)
 }
 

@@ -69,7 +69,7 @@ var peerKinds = [...]wire.PeerKind{replica.Snapshot: wire.PeerSnapshot, replica.
 func (v *service) exchange(now time.Time) {
 	b := v.bubble
 	for _, p := range v.store.Tick(now) {
-		b.station.link.relay(p.Peer, append(b.begin(peerKinds[p.Kind], v.tag), p.Data...), false)
+		b.station.dispatch(now, p.Peer, append(b.begin(peerKinds[p.Kind], v.tag), p.Data...))
 	}
 }
 

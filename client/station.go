@@ -74,6 +74,10 @@ type Station struct {
 	hidden  bool
 	machine Machine
 
+	// These are nil until the game asks for them.
+	meter    *meter
+	impaired *impaired
+
 	nextTick time.Time
 }
 
@@ -126,16 +130,24 @@ func (s *Station) Tick(now time.Time) time.Time {
 	if s.nextTick.IsZero() {
 		s.nextTick = now
 	}
-	if now.Before(s.nextTick) {
-		return s.nextTick
+	s.release(now)
+	if !now.Before(s.nextTick) {
+		s.tick(now)
 	}
+	if soon := now.Add(releaseEvery); s.impaired != nil && soon.Before(s.nextTick) {
+		return soon
+	}
+	return s.nextTick
+}
+
+func (s *Station) tick(now time.Time) {
 	due := int(now.Sub(s.nextTick)/TickTime) + 1
 	s.nextTick = s.nextTick.Add(time.Duration(due) * TickTime)
 
 	s.tendLink(now)
 	s.tendCommands(now)
 	if bot := s.config.Bot; bot != nil {
-		if view := s.look(now); view != nil {
+		if view := s.look(now, false); view != nil {
 			bot.Play(view, s.input)
 		}
 	}
@@ -144,12 +156,16 @@ func (s *Station) Tick(now time.Time) time.Time {
 	}
 	s.travel(now)
 	s.tendContacts(now)
-	return s.nextTick
+	s.tendMeter(now)
 }
 
 // SetInput sets the player's controls, a record of the schema's input. They
 // hold for each tick from the next until they are set again.
-func (s *Station) SetInput(record []byte) { copy(s.input, record) }
+func (s *Station) SetInput(record []byte) {
+	if !s.impaired.holdInput(record) {
+		copy(s.input, record)
+	}
+}
 
 // SetHidden says whether the game is out of sight. A hidden station, which its
 // machine may slow down, hands hosting to one that is not.

@@ -149,7 +149,7 @@ func (b *bubble) locate() (at fixed.Vec3, calm, ok bool) {
 	if !ok || b.picture.avatar == 0 {
 		return at, false, false
 	}
-	at, calm = locator.Locate(b.picture.after, b.latest)
+	at, calm = locator.Locate(b.picture.predicted, b.latest)
 	return at, calm, true
 }
 

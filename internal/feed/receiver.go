@@ -32,6 +32,7 @@ type receiver struct {
 	duplicas []*duplica // by rising ID
 	tick     uint32
 	found    Entry
+	meter    Meter
 
 	// The snapshot being read.
 	packets       uint64
@@ -55,6 +56,7 @@ func (v *receiver) read(in *bitstream.Reader, now stamp, afresh bool) error {
 	}
 	for last := (cursor{}); ; {
 		entry := cursor{last.id + 1, last.form}
+		unread := in.Len()
 		regular := in.ReadBool()
 		if !regular {
 			if entry.form = readForm(in, last.form); entry.form.kind == endEntry {
@@ -65,6 +67,7 @@ func (v *receiver) read(in *bitstream.Reader, now stamp, afresh bool) error {
 		if v.readEntry(in, entry, regular); in.Err() != nil {
 			return fmt.Errorf("object %d: %w", entry.id, in.Err())
 		}
+		v.meter.add(v.changes[len(v.changes)-1].class, unread-in.Len())
 		last = entry
 	}
 	slices.Sort(v.created)

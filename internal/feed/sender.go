@@ -56,6 +56,7 @@ type sender struct {
 	masters map[uint32]*master
 	due     []*master
 	scratch state
+	meter   Meter
 	saved   []context
 
 	packets uint64
@@ -228,6 +229,7 @@ func (s *sender) try(out *bitstream.Writer, m *master, room int, careful bool) b
 	written := s.writeEntry(out, m)
 	if out.Len() <= room {
 		s.cursor = cursor{m.id, written}
+		s.meter.add(m.class, out.Len()-start)
 		return true
 	}
 	if out.Truncate(start); careful {

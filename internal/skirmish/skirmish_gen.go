@@ -42,7 +42,7 @@ class avatar {
     // Seconds until a dead player is back, rounded up. It is zero while respawning is off.
     respawn_in: int(0..3)
     // Rises each time it is put somewhere without walking there.
-    warps: count
+    warps: count break
     // Ticks until it can shoot again.
     cooldown: int(0..7)
     // Rises with each shot, which goes along aim.

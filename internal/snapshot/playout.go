@@ -126,6 +126,14 @@ func (p *Playout) Starved(now time.Time) time.Duration {
 	return max(p.clock.lead(now), 0)
 }
 
+// Delay returns how far the picture is behind the newest world.
+func (p *Playout) Delay(now time.Time) time.Duration {
+	if len(p.frames) == 0 {
+		return 0
+	}
+	return max(-p.clock.lead(now), 0)
+}
+
 // blend moves the objects of dst, a copy of the first frame, towards the next.
 func (p *Playout) blend(dst, next *replica.World) {
 	share, ticks := float64(p.drawn)/float64(p.offset(next)), next.Tick-dst.Tick

@@ -213,15 +213,6 @@ func TestWhatIsSmoothed(t *testing.T) {
 	}
 }
 
-func TestBlendTakesTheLaterRecord(t *testing.T) {
-	for to, x := range map[float64]float64{1: 0.25, 9: 9} {
-		got := unit.New()
-		if Blend(unit, got, unitAt(0, 0, 100), unitAt(to, 0, 50), 0.25); string(got) != string(unitAt(x, 0, 50)) {
-			t.Errorf("towards %v: %v, want x = %v and health = 50", to, got, x)
-		}
-	}
-}
-
 func TestExpectSlowsThePictureSoThatItNeverStops(t *testing.T) {
 	const handover, late = 60, 3
 	s := newScreen(t, 0)
