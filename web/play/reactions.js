@@ -1,7 +1,7 @@
 // The game replicates state, not events. This finds the shots, hits and deaths
 // by comparing each frame with the last, and gives each its flourish.
 import { BOSS_SIZE, MUZZLE } from "./figures.js";
-import { along, flown } from "./frame.js";
+import { along, distance, flown } from "./frame.js";
 import { GOLD, HOSTILE, TEAL } from "./shapes.js";
 import { Sparks } from "./sparks.js";
 
@@ -11,6 +11,8 @@ import { Sparks } from "./sparks.js";
  */
 
 const FLASH_SECONDS = 0.14;
+/** How many metres a unit may be from the end of the shot that hit it, since both are drawn a little later. */
+const HIT_SLACK = 1;
 const DOOR_SECONDS = 0.45;
 /** Frames further apart than this, as after a hidden tab, differ in too much to act out. */
 const MAX_GAP_TICKS = 30;
@@ -103,6 +105,7 @@ export class Reactions {
   /** @type {(last: Scene, scene: Scene, frame: Frame) => void} */
   #sceneChanged(last, scene, frame) {
     compare(last.avatar, scene.avatar, { kept: (was, now) => this.#avatarChanged(was, now, now === frame.me) });
+    this.#foreseeHit(last, scene, frame.me);
     compare(last.unit, scene.unit, {
       born: (now) => this.sparks.wave(now, HOSTILE, now.size * 3),
       kept: (was, now) => now.health < was.health && this.#flashes.set(now.id, 1),
@@ -111,6 +114,18 @@ export class Reactions {
     compare(last.bolt, scene.bolt, { gone: (was) => this.sparks.burst(along(was, was.direction, flown(was, last.tick)), HOSTILE, 4, 0.5) });
     compare(last.switch, scene.switch, { kept: (was, now) => now.on > was.on && this.sparks.wave(now, GOLD, 2) });
     compare(last.flag, scene.flag, { kept: (was, now) => now.captured > was.captured && this.sparks.burst(now, GOLD, 40, 4) });
+  }
+
+  /**
+   * Flashes the unit that the player's own shot is predicted to hit. Its health, and its death, wait for the host.
+   * @type {(last: Scene, scene: Scene, me: Frame["me"]) => void}
+   */
+  #foreseeHit(last, scene, me) {
+    if (!me?.shot_hit || !scene.avatar.includes(me) || !last.avatar.some((was) => was.id === me.id && was.shots < me.shots)) return;
+    const end = along(me, me.aim, me.shot_length);
+    const gaps = scene.unit.map((unit) => distance(unit, end) - unit.size);
+    const least = Math.min(...gaps);
+    if (least < HIT_SLACK) this.#flashes.set(scene.unit[gaps.indexOf(least)].id, 1);
   }
 
   /** @type {(was: import("./frame.js").Avatar, now: import("./frame.js").Avatar, mine: boolean) => void} */

@@ -44,12 +44,14 @@ import { Trail } from "./trail.js";
  * @property {(reason: string) => void} failed
  * @property {(status: Status) => void} status
  * @property {(event: StationEvent) => void} event
+ * @property {(network: import("./network.js").Network) => void} network The answer to an order of that name.
  *
  * @typedef {{ type: "connect", token: string, relayOnly: boolean }
  *   | { type: "privacy", relayOnly: boolean }
  *   | { type: "play" | "replay", activity: string }
  *   | { type: "join", code: string }
- *   | { type: "leave" }
+ *   | { type: "leave" | "network" }
+ *   | { type: "impair" } & import("./network.js").Impairment
  *   | { type: "invite" | "kick", player: number }
  *   | { type: "select", character: string }
  *   | { type: "hidden", hidden: boolean }} Order
@@ -79,6 +81,8 @@ export class Station {
         listener.ready();
       } else if (data.type === "status") {
         listener.status(data);
+      } else if (data.type === "network") {
+        listener.network(data);
       } else if (data.type === "event") {
         listener.event(data);
       } else {

@@ -2,6 +2,7 @@
 // whichever screen the station's status calls for.
 import { announce, field, sentence, titled } from "./dom.js";
 import { offerInvite, say, showStatus, toast } from "./hud.js";
+import { NetworkOverlay } from "./network.js";
 import { pullCable, signIn } from "./node.js";
 import { showInvitation, takeInvitation } from "./people.js";
 import { isRelayOnly } from "./privacy.js";
@@ -21,6 +22,7 @@ export class Visit {
   #leaving = "";
   /** @type {Status | null} */
   #status = null;
+  #overlay = new NetworkOverlay((order) => this.connected && this.station.send(order));
 
   /**
    * @param {import("./node.js").Game} game
@@ -42,6 +44,7 @@ export class Visit {
       failed: (reason) => halt("The game cannot run", reason, "Try again"),
       status: (status) => this.#update(status),
       event: (event) => this.#act(event),
+      network: (network) => this.#overlay.show(network),
     });
     this.show();
   }
@@ -147,6 +150,7 @@ export class Visit {
     this.station.send({ type: "connect", token: this.guest.token, relayOnly: isRelayOnly() });
     this.connected = true;
     this.reportVisibility();
+    this.#overlay.impair();
   }
 
   /** @param {Status} status */

@@ -96,6 +96,12 @@ func (b *bridge) obey(order js.Value) {
 			s.Leave()
 		case "privacy":
 			s.SetRelayOnly(order.Get("relayOnly").Bool())
+		case "network":
+			post(networkMessage(s.Network(now)))
+		case "impair":
+			if err := s.Impair(impairment(order)); err != nil {
+				post(object{"type": "event", "kind": "refused", "text": err.Error()})
+			}
 		case "hidden":
 			s.SetHidden(order.Get("hidden").Bool())
 			// A hidden page sends no more steps, and its avatar must not run on.

@@ -198,3 +198,17 @@ test("in the demo, bots leave room for a friend, and someone takes over from a h
   await bo.sees("#members", "Ada");
   await bo.sees("#members", "(bot)");
 });
+
+test("the network overlay measures what its sliders add", async (t) => {
+  const [ada, bo] = await pair(t, ["Ada", "Bo"]);
+  await bo.page.keyboard.press("n");
+  await bo.sees("#network-path", /Peer · (relayed|direct)/);
+  await bo.page.getByRole("slider", { name: "Delay each way" }).fill("150");
+  await bo.page.getByRole("slider", { name: "Loss each way" }).fill("20");
+  await bo.sees("#network .roundTrip", /[3-9]\d\d ms/);
+  await bo.sees("#network .loss", /[1-4]\d%/);
+  await ada.page.keyboard.down("d");
+  await bo.sees("#network-classes", /avatar\d+ B\/s/);
+  await bo.press("Network: made worse");
+  await bo.page.locator("#network").waitFor({ state: "hidden" });
+});
