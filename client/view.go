@@ -67,7 +67,8 @@ func (b *bubble) predict(now time.Time) {
 // replay predicts afresh from the host's avatar, which is known if it was predicted before.
 func (b *bubble) replay(now time.Time, avatar replica.Object, known bool) {
 	p, meter := &b.picture, b.station.meter
-	p.scratch, p.predicted = p.predicted, append(p.scratch[:0], avatar.Record...)
+	p.scratch, p.predicted = p.predicted, p.scratch
+	p.predicted = append(p.predicted[:0], avatar.Record...)
 	for input := range b.inputs.After(b.applied) {
 		if meter != nil && known && input.Number == p.reached+1 && snapshot.Mispredicted(avatar.Class, p.scratch, p.predicted) {
 			meter.corrections++
