@@ -16,6 +16,8 @@ import (
 
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/internal/heap"
+	"github.com/orrery/orrery/internal/identity"
+	"github.com/orrery/orrery/internal/links"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/server"
 )
@@ -79,6 +81,7 @@ func serve(folder string) error {
 	node, err := server.Start(context.Background(), server.Config{
 		Game: os.DirFS(filepath.Join(folder, "game")), Data: filepath.Join(folder, "data"),
 		Listen: "127.0.0.1:0", Schema: skirmish.Schema,
+		MaxPlayers: links.DefaultMaxLinks, SignInRate: identity.GuestsPerSecond, // everyone comes from one address
 		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})
 	if err != nil {
