@@ -207,6 +207,7 @@ func (s *Server) Start() error {
 		defer close(exited)
 		// The server is told to end with the thread that started it.
 		runtime.LockOSThread()
+		defer runtime.UnlockOSThread() // or the thread would end, and so would an initdb that it had started
 		started <- server.Start()
 		_ = server.Wait() // Its log says more than its status.
 	}()
