@@ -17,7 +17,7 @@ import (
 func TestDrainANodeHolding3EndlessWorldsAnd30Players(t *testing.T) {
 	o := node.Options{Database: database(t)}
 	old := start(t, o)
-	players, worlds := make([]*player, 30), map[uint64]bool{}
+	players, worlds := make([]*player, crowd), map[uint64]bool{}
 	for i := range players {
 		players[i] = join(t, old)
 		worlds[players[i].play("roam").Instance] = true
@@ -29,7 +29,7 @@ func TestDrainANodeHolding3EndlessWorldsAnd30Players(t *testing.T) {
 	for _, p := range players {
 		before = append(before, p.await("a ticket", func(s client.Status) bool { return s.Inventory["ticket"] == 1 && count(s.Event) > 0 }))
 	}
-	if held := old.Actors().Stats().Held; len(worlds) != 3 || held < len(players) {
+	if held := old.Actors().Stats().Held; len(worlds) != (crowd+9)/10 || held < len(players) {
 		t.Fatalf("the node has %d worlds and %d durable actors", len(worlds), held)
 	}
 
@@ -52,7 +52,7 @@ func TestDrainANodeHolding3EndlessWorldsAnd30Players(t *testing.T) {
 	}
 	stop(t, old)
 
-	await(t, "everyone to arrive", func() bool { return metric(t, fresh, "players") == 30 })
+	await(t, "everyone to arrive", func() bool { return metric(t, fresh, "players") == crowd })
 	var moved []client.Status
 	for _, p := range players {
 		moved = append(moved, p.Status())
