@@ -1,0 +1,99 @@
+//go:build linux
+
+package ordeal
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/internal/mail"
+)
+
+func (c *cluster) serve(flags ...string) {
+	c.run(append([]string{binary, "serve", gameFolder, "--admin-key", adminKey}, flags...)...)
+}
+
+// spreadCrew has a bot on each node.
+func (c *cluster) spreadCrew() *crew {
+	return newCrew(c.t, nil, c.nodes[0].url(), c.nodes[1].url(), c.nodes[2].url())
+}
+
+// endure strikes the node that runs the crew's mission and, if none of them is
+// connected to it, then one that has players.
+func (c *cluster) endure(f fault, crew *crew) {
+	strike := func(victim *node) (players int) {
+		players = victim.metric("players")
+		c.t.Logf("striking %s, which has %d players, in round %d", victim.host, players, slices.Max(crew.rounds))
+		f.strike(c, victim, crew.goOn)
+		c.awaitWhole()
+		crew.goOn()
+		return players
+	}
+	if strike(c.owner(mail.ActivityKind)) > 0 {
+		return
+	}
+	var busy int
+	await(c.t, "a node to have players", func() bool {
+		busy = slices.IndexFunc(c.nodes, func(n *node) bool { return n.metric("players") > 0 })
+		return busy >= 0
+	})
+	strike(c.nodes[busy])
+}
+
+func TestAMissionPaysExactly(t *testing.T) {
+	t.Parallel()
+	for name, f := range map[string]fault{
+		"kill": kill, "freeze": freeze, "partition": partition, "database restart": restartDatabase, "rolling restart": rollingRestart,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newCluster(t, f.needs)
+			c.serve()
+			crew := c.spreadCrew()
+			c.endure(f, crew)
+			crew.finish(1)
+		})
+	}
+}
+
+func TestAMissionFinishesOnItsOwnVersion(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, needs{})
+	c.serve()
+	before := c.spreadCrew()
+	out, err := c.deploy("edition = 2")
+	var version string
+	var number int
+	if _, unread := fmt.Sscanf(out, "Version %s is now current, as deployment %d", &version, &number); err != nil || unread != nil {
+		t.Fatalf("deploying: %v\n%s", err, out)
+	}
+	if out, err := c.deploy("edition = = 3"); err == nil || !strings.Contains(out, "treadmill.lua:3") {
+		t.Errorf("deploying a syntax error: %v\n%s", err, out)
+	}
+	await(t, "every node to have the new deployment", func() bool {
+		return !slices.ContainsFunc(c.nodes, func(n *node) bool { return n.metric("deployment") != number })
+	})
+	// Its next node must fetch the old version to replay it, and the one that restarts has the old files.
+	c.endure(kill, before)
+	after := c.spreadCrew()
+	before.finish(1)
+	after.finish(2)
+}
+
+// deploy publishes the game, with its edition set by another statement.
+func (c *cluster) deploy(statement string) (output string, err error) {
+	dir := c.t.TempDir()
+	must(c.t, os.CopyFS(dir, os.DirFS(gameFolder)))
+	path := filepath.Join(dir, "treadmill.lua")
+	script, err := os.ReadFile(path)
+	must(c.t, err)
+	must(c.t, os.WriteFile(path, bytes.Replace(script, []byte("edition = 1"), []byte(statement), 1), 0o600))
+	out, err := exec.CommandContext(c.t.Context(), binary, "deploy", dir, "--server", c.nodes[0].url(), "--admin-key", adminKey).CombinedOutput()
+	return string(out), err
+}
