@@ -19,6 +19,7 @@ import (
 	"github.com/orrery/orrery/bench/activities"
 	"github.com/orrery/orrery/bench/bandwidth"
 	"github.com/orrery/orrery/bench/child"
+	"github.com/orrery/orrery/bench/cluster"
 	"github.com/orrery/orrery/bench/crowd"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/bench/migration"
@@ -29,6 +30,7 @@ import (
 var benchmarks = map[string]measure.Benchmark{
 	"activities": activities.Run,
 	"bandwidth":  bandwidth.Run,
+	"cluster":    cluster.Run,
 	"crowd":      crowd.Run,
 	"migration":  migration.Run,
 	"population": population.Run,
@@ -37,6 +39,7 @@ var benchmarks = map[string]measure.Benchmark{
 
 func main() {
 	child.BeNodeIfAsked()
+	cluster.BeNodeIfAsked()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := command().ExecuteContext(ctx)
 	stop()

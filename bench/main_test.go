@@ -10,11 +10,14 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/orrery/orrery/bench/child"
+	"github.com/orrery/orrery/bench/cluster"
 	"github.com/orrery/orrery/bench/measure"
+	"github.com/orrery/orrery/internal/pgtest"
 )
 
 func TestMain(m *testing.M) {
 	child.BeNodeIfAsked()
+	cluster.BeNodeIfAsked()
 	goleak.VerifyTestMain(m)
 }
 
@@ -42,6 +45,10 @@ var toyRuns = map[string]struct {
 		map[string]float64{"bipeds": 31, "bubbles": 1},
 		[]string{"kbit_per_client", "kbit_up", "drawn_behind_ms", "ms_per_bubble_s"},
 	},
+	"cluster": {
+		map[string]float64{"activities": 30, "lost_or_doubled": 0},
+		[]string{"failover_s", "cpu_3_vs_1"},
+	},
 	"crowd": {nil, []string{"duplicas_per_station", "kbit_per_station"}},
 	"migration": {
 		map[string]float64{"seeds": 2, "stalls": 12, "needless_migrations": 0},
@@ -66,9 +73,7 @@ func TestEachBenchmarkDoesItsWork(t *testing.T) {
 				t.Fatal("toyRuns does not say what to expect of it")
 			}
 			out, err := bench(t, name, "--json", "--scale", "0.001")
-			if err != nil {
-				t.Fatal(err)
-			}
+			pgtest.Require(t, err)
 			var figures map[string]float64
 			if err := json.Unmarshal(out, &figures); err != nil {
 				t.Fatalf("%v in %s", err, out)
