@@ -90,7 +90,7 @@ test("it falls back to WebSocket in a browser without WebTransport", LIMIT, asyn
 test("a URL that is not a node is refused with the cause", LIMIT, async () => {
   const url = `${node.url}/elsewhere`;
   assert.match((await probe({ url })).error, /status 404/);
-  assert.match((await probe({ url, protocol: "websocket" })).error, /refused it/);
+  assert.match((await probe({ url, protocol: "websocket" })).error, /status 404/);
 });
 
 test("it imports nothing heavy", async () => {
