@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/orrery/orrery/bench/troupe"
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/bots"
 	"github.com/orrery/orrery/internal/content"
@@ -138,18 +139,13 @@ func (b *bubble) gather() error {
 		b.Clock.Run(bots.SteerEvery)
 		direct = 0
 		for i, p := range b.Players {
-			if crew.Steer(b.Clock.Now(), i, p.Station); linked(p.Station.Status()) {
+			if crew.Steer(b.Clock.Now(), i, p.Station); troupe.Linked(p.Station.Status()) {
 				direct++
 			}
 		}
 	}
 	b.Clock.Run(settleFor)
 	return nil
-}
-
-// linked reports whether a station hosts, or has a direct link to its host.
-func linked(s client.Status) bool {
-	return s.Host != 0 && (s.Host == s.Player || slices.ContainsFunc(s.Players, func(p client.Player) bool { return p.ID == s.Host && p.Direct }))
 }
 
 // sent returns the bytes sent on every link so far, and those that the peers have sent to their host.

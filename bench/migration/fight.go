@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/orrery/orrery/bench/arena"
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/bots"
 	"github.com/orrery/orrery/internal/content"
@@ -56,7 +57,7 @@ func (f *fight) gather(players int) error {
 	for range players {
 		f.AddPlayer(path).Launch()
 	}
-	crew := bots.NewCrew("brawl", players)
+	crew := bots.NewCrew(arena.Activity, players)
 	for !crew.Started() {
 		if _, err := crew.Report(f.Clock.Now()); err != nil {
 			return err

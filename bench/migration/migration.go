@@ -6,26 +6,21 @@ package migration
 import (
 	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"runtime"
 	"sync"
 
+	"github.com/orrery/orrery/bench/arena"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/internal/content"
 )
 
 const fullSeeds = 500
 
-//go:embed game
-var files embed.FS
-
 // Run is the benchmark. Its scale applies to the number of seeds.
 func Run(ctx context.Context, o measure.Options) ([]measure.Figure, error) {
-	folder, _ := fs.Sub(files, "game") // It fails only for an invalid name.
-	game, err := content.Load(folder)
+	game, err := content.Load(arena.Folder())
 	if err != nil {
 		return nil, err
 	}
