@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/cputime"
 	"github.com/orrery/orrery/internal/service"
 )
 
@@ -56,7 +57,7 @@ type meter struct {
 	used time.Duration
 }
 
-func readMeter(now time.Time) meter { return meter{now, cpuTime()} }
+func readMeter(now time.Time) meter { return meter{now, cputime.Used()} }
 
 func (s *Service) sample(context.Context) error {
 	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}

@@ -1,11 +1,11 @@
-package overview
+package cputime
 
 import (
 	"syscall"
 	"time"
 )
 
-func cpuTime() (total time.Duration) {
+func used() (total time.Duration) {
 	var created, exited, kernel, user syscall.Filetime
 	self, _ := syscall.GetCurrentProcess() // neither call fails for one's own process
 	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user)

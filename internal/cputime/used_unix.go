@@ -1,13 +1,13 @@
 //go:build unix
 
-package overview
+package cputime
 
 import (
 	"syscall"
 	"time"
 )
 
-func cpuTime() time.Duration {
+func used() time.Duration {
 	var usage syscall.Rusage
 	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for bad arguments
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
