@@ -36,8 +36,8 @@ type Op struct {
 	Summary string
 	Access  Access
 
-	// Unaudited is for an admin's route that is called too often to log, and keeps a record of its own.
-	Unaudited bool
+	// Unlogged is for an admin's route that is called too often to log, and keeps a record of its own.
+	Unlogged bool
 
 	MaxBody    int64
 	BodyWithin time.Duration
@@ -50,12 +50,12 @@ type Op struct {
 
 // API is the node's routes, each with its guard and its place in /openapi.json.
 type API struct {
-	// Guard and Audit are set before the first request.
+	// Guard and LogChange are set before the first request.
 	Guard Guard
 
-	// Audit is told of each change that an admin has made, with the request's
+	// LogChange is told of each change that an admin has made, with the request's
 	// input if the route was added by [Route] or [Register].
-	Audit func(ctx context.Context, op Op, url string, input any)
+	LogChange func(ctx context.Context, op Op, url string, input any)
 
 	mux     *http.ServeMux
 	huma    huma.API
@@ -188,10 +188,10 @@ func (a *API) Explain(ctx context.Context, err error) *Refusal {
 	return TryLater(http.StatusServiceUnavailable, time.Second, "the server could not do that just now")
 }
 
-// Changed notes a request that has succeeded, for the audit log.
+// Changed notes a request that has succeeded, for the change log.
 func (a *API) Changed(ctx context.Context, input any) {
-	if r := ctx.Value(requestKey{}).(request); a.Audit != nil && r.op.Access == Admin && !r.op.Unaudited && !strings.HasPrefix(r.op.Route, "GET ") {
-		a.Audit(context.WithoutCancel(ctx), r.op, r.url, input)
+	if r := ctx.Value(requestKey{}).(request); a.LogChange != nil && r.op.Access == Admin && !r.op.Unlogged && !strings.HasPrefix(r.op.Route, "GET ") {
+		a.LogChange(context.WithoutCancel(ctx), r.op, r.url, input)
 	}
 }
 

@@ -33,11 +33,12 @@ type Case struct {
 	Name         string        `json:"name"`
 	Reporter     schema.Player `json:"reporter,omitempty" doc:"Left out if the server opened it"`
 	ReporterName string        `json:"reporter_name,omitempty"`
-	Category     string        `json:"category" doc:"A report's, or rule:NAME"`
+	Category     string        `json:"category" doc:"A report's, rule:NAME, audit:failed or audit:unanswered"`
 	Detail       string        `json:"detail"`
 	Opened       time.Time     `json:"opened"`
 	Closed       time.Time     `json:"closed,omitzero"`
 	Outcome      string        `json:"outcome,omitempty"`
+	Evidence     int64         `json:"evidence,omitempty" doc:"Its size in bytes, while there is any"`
 }
 
 // Cases is a page of them, newest first.
@@ -45,8 +46,8 @@ type Cases struct {
 	Cases []Case `json:"cases"`
 }
 
-// Verdict closes a case.
-type Verdict struct {
+// Closing closes a case.
+type Closing struct {
 	Outcome string `json:"outcome" minLength:"1"`
 }
 
@@ -57,6 +58,12 @@ func (s *Service) mountCases() {
 	service.Route(s.node.API, service.Op{
 		ID: "list-cases", Route: "GET /v1/admin/cases", Summary: "The latest reports and flags", Access: service.Reader,
 	}, s.cases)
+	service.Route(s.node.API, service.Op{
+		ID: "get-case", Route: "GET /v1/admin/cases/{id}", Summary: "One case", Access: service.Reader,
+	}, s.oneCase)
+	service.Register(s.node.API, service.Op{
+		ID: "download-evidence", Route: "GET /v1/admin/cases/{id}/evidence", Summary: "The evidence of a failed audit, as a file", Access: service.Reader,
+	}, s.downloadEvidence)
 	service.Route(s.node.API, service.Op{
 		ID: "close-case", Route: "POST /v1/admin/cases/{id}/close", Summary: "Closes a case", Access: service.Admin,
 	}, s.closeCase)
@@ -88,15 +95,17 @@ func (s *Service) report(ctx context.Context, caller service.Caller, in *struct{
 		if len(recent) >= ReportsPerHour {
 			return service.TryLater(http.StatusTooManyRequests, recent[0].Opened.Add(time.Hour).Sub(s.node.Now()), "you have made many reports this hour")
 		}
-		return s.insertCase(ctx, tx, caller.Player, r)
+		_, err = s.insertCase(ctx, tx, caller.Player, r)
+		return err
 	})
 }
 
-func (s *Service) insertCase(ctx context.Context, db store.SQL, reporter schema.Player, r Report) error {
+func (s *Service) insertCase(ctx context.Context, db store.SQL, reporter schema.Player, r Report) (id string, err error) {
 	now := s.node.Now()
-	_, err := db.Exec(ctx, `INSERT INTO cases (id, player, reporter, category, detail, opened, closed, outcome) VALUES ($1, $2, $3, $4, $5, $6, 0, '')`,
-		newID(now), r.Player, reporter, r.Category, r.Detail, now.UnixMilli())
-	return err
+	id = newID(now)
+	_, err = db.Exec(ctx, `INSERT INTO cases (id, player, reporter, category, detail, opened, closed, outcome) VALUES ($1, $2, $3, $4, $5, $6, 0, '')`,
+		id, r.Player, reporter, r.Category, r.Detail, now.UnixMilli())
+	return id, err
 }
 
 func (s *Service) cases(ctx context.Context, _ service.Caller, in *struct {
@@ -108,9 +117,17 @@ func (s *Service) cases(ctx context.Context, _ service.Caller, in *struct {
 	return page, err
 }
 
+func (s *Service) oneCase(ctx context.Context, _ service.Caller, in *Identified) (Case, error) {
+	found, err := queryCases(ctx, s.node.DB, `WHERE id = $1`, in.ID)
+	if err != nil || len(found) == 0 {
+		return Case{}, cmp.Or[error](err, service.Refuse(http.StatusNotFound, "there is no case %s", in.ID))
+	}
+	return found[0], nil
+}
+
 func (s *Service) closeCase(ctx context.Context, _ service.Caller, in *struct {
 	Identified
-	Body Verdict
+	Body Closing
 }) (service.Nothing, error) {
 	if err := service.CheckLine("the outcome", in.Body.Outcome, MaxReason); err != nil {
 		return nil, err
@@ -124,7 +141,8 @@ func (s *Service) closeCase(ctx context.Context, _ service.Caller, in *struct {
 
 func queryCases(ctx context.Context, db store.SQL, clauses string, args ...any) ([]Case, error) {
 	all, err := store.Rows(ctx, db, func(c *Case) []any {
-		return []any{&c.ID, &c.Player, &c.Name, &c.Reporter, &c.ReporterName, &c.Category, &c.Detail, store.Time(&c.Opened), store.Time(&c.Closed), &c.Outcome}
-	}, `SELECT id, player, `+nameOf("cases.player")+`, reporter, `+nameOf("cases.reporter")+`, category, detail, opened, closed, outcome FROM cases `+clauses, args...)
+		return []any{&c.ID, &c.Player, &c.Name, &c.Reporter, &c.ReporterName, &c.Category, &c.Detail, store.Time(&c.Opened), store.Time(&c.Closed), &c.Outcome, &c.Evidence}
+	}, `SELECT id, player, `+nameOf("cases.player")+`, reporter, `+nameOf("cases.reporter")+`, category, detail, opened, closed, outcome,
+		coalesce((SELECT size FROM evidence WHERE evidence.id = cases.id), 0) FROM cases `+clauses, args...)
 	return service.Listed(all), err
 }

@@ -1,6 +1,6 @@
 // Package moderation is how a game deals with its players' conduct: their reports
-// of each other, rules over their statistics, sanctions, the client builds that
-// may play, and a log of what operators have done.
+// of each other, what audits find against hosts, rules over their statistics,
+// sanctions, the client builds that may play, and a log of what operators have done.
 //
 // Every node holds the running sanctions, the rules and the builds in memory, so
 // the other services can ask at each call. Of this module it imports schema,
@@ -48,13 +48,16 @@ func New(node *service.Node, o Options) *Service {
 	node.Bulletin.Follow(sanctionsTopic, s.loadSanctions)
 	node.Bulletin.Follow(rulesTopic, s.loadRules)
 	node.Bulletin.Follow(buildsTopic, s.loadBuilds)
-	node.Chores = append(node.Chores, service.Chore{Every: time.Hour, Do: s.forgetEnded})
-	node.API.Audit = s.audit
+	node.Chores = append(node.Chores,
+		service.Chore{Every: time.Hour, Do: s.forgetEnded},
+		service.Chore{Every: time.Minute, Do: s.expireEvidence, Failure: "evidence is being kept past its limits"},
+	)
+	node.API.LogChange = s.logChange
 	s.mountSanctions()
 	s.mountCases()
 	s.mountRules()
 	s.mountBuilds()
-	s.mountAudit()
+	s.mountChanges()
 	return s
 }
 
@@ -70,12 +73,17 @@ func (s *Service) Export(ctx context.Context, player schema.Player) (any, error)
 	return map[string]any{"sanctions": sanctions, "reports": reports}, err
 }
 
-// Erase deletes a player's sanctions and cases. Their reports of others stay, without their name or words.
+// Erase deletes a player's sanctions, and their cases with any evidence. Their reports of others stay, without their name or words.
 func (s *Service) Erase(ctx context.Context, player schema.Player) error {
 	return s.node.DB.Transact(ctx, func(tx *store.Tx) error {
+		if err := lockAccused(ctx, tx, player); err != nil {
+			return err
+		}
 		for _, statement := range []string{
 			`DELETE FROM sanctions WHERE player = $1`,
 			`DELETE FROM cases WHERE player = $1`,
+			`DELETE FROM accusations WHERE player = $1`,
+			`DELETE FROM evidence WHERE player = $1`,
 			`UPDATE cases SET reporter = 0, detail = '' WHERE reporter = $1`,
 		} {
 			if _, err := tx.Exec(ctx, statement, player); err != nil {
@@ -106,5 +114,8 @@ type Identified struct {
 func newID(now time.Time) string {
 	var chance [5]byte
 	rand.Read(chance[:])
-	return fmt.Sprintf("%014x%x", now.UnixMicro(), chance)
+	return fmt.Sprintf("%s%x", idPrefix(now), chance)
 }
+
+// idPrefix sorts after the ids made before a time, and before the rest.
+func idPrefix(at time.Time) string { return fmt.Sprintf("%014x", at.UnixMicro()) }

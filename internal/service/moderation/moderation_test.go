@@ -120,8 +120,8 @@ func TestReportsOpenCases(t *testing.T) {
 			t.Errorf("told to retry after %s s", after)
 		}
 		last := r.cases("")[0]
-		r.Ask(admin, "POST /v1/admin/cases/"+last.ID+"/close", moderation.Verdict{Outcome: "warned"}).Want(204)
-		r.Ask(admin, "POST /v1/admin/cases/"+last.ID+"/close", moderation.Verdict{Outcome: "again"}).Want(404)
+		r.Ask(admin, "POST /v1/admin/cases/"+last.ID+"/close", moderation.Closing{Outcome: "warned"}).Want(204)
+		r.Ask(admin, "POST /v1/admin/cases/"+last.ID+"/close", moderation.Closing{Outcome: "again"}).Want(404)
 		if all, open := len(r.cases("?player=2")), len(r.cases("?open=true")); all != 10 || open != 9 || last.Detail != "said\n'); 9" || last.ReporterName != "Ada" {
 			t.Errorf("%d cases, %d open, and the last is %+v", all, open, last)
 		}
@@ -169,7 +169,7 @@ func TestARuleActsOnce(t *testing.T) {
 		if all := r.cases(""); len(all) != 2 || all[0].Detail != "hits per shots is 0.95, which is above 0.9" || all[1].Category != "rule:rich" {
 			t.Errorf("the cases are %+v", all)
 		}
-		r.Ask(admin, "GET /v1/admin/audit", nil).Want(200, `"caller":"rule:aim"`)
+		r.Ask(admin, "GET /v1/admin/changes", nil).Want(200, `"caller":"rule:aim"`)
 		r.Ask(admin, "DELETE /v1/admin/rules/aim", nil).Want(204)
 		if rules := servicetest.As[moderation.Rules](r.Ask(admin, "GET /v1/admin/rules", nil)).Rules; len(rules) != 1 || rules[0].Name != "rich" {
 			t.Errorf("the rules are %+v", rules)
@@ -199,7 +199,7 @@ func TestTheLogHasEachChangeAndNoPassword(t *testing.T) {
 	r.Ask(admin, "POST /reset?x=1", map[string]string{"new_password": `a"b`, "who": "Bo"}).Want(204)
 	r.Ask(admin, "DELETE /v1/admin/rules/none", nil).Want(404)
 	r.Ask(servicetest.ReaderKey, "PUT /v1/admin/builds", moderation.Builds{}).Want(403)
-	log := servicetest.As[moderation.Log](r.Ask(servicetest.ReaderKey, "GET /v1/admin/audit", nil)).Entries
+	log := servicetest.As[moderation.Log](r.Ask(servicetest.ReaderKey, "GET /v1/admin/changes", nil)).Entries
 	if len(log) != 2 || log[0].Detail != `{"new_password":"…","who":"Bo"}` || log[0].Target != "/reset?x=1" ||
 		log[1].Action != "impose-sanction" || log[1].Caller != "127.0.0.1" {
 		t.Errorf("the log is %+v", log)

@@ -75,7 +75,7 @@ func (s *Service) enforce(ctx context.Context, rule Rule, r Report) error {
 		if done, err := enforced(tx); done || err != nil {
 			return err
 		}
-		if err := s.insertCase(ctx, tx, 0, r); err != nil || rule.Action == "" {
+		if _, err := s.insertCase(ctx, tx, 0, r); err != nil || rule.Action == "" {
 			return err
 		}
 		id, err := s.insertSanction(ctx, tx, serial, Order{r.Player, rule.Action, "your statistics broke the rule " + rule.Name, rule.Seconds})

@@ -3,7 +3,6 @@ package overview
 import (
 	"context"
 	"errors"
-	"mime"
 	"net/http"
 	"time"
 
@@ -48,14 +47,8 @@ func (s *Service) withJournal(ctx context.Context, key string, work func(*journa
 	return err
 }
 
-type file struct {
-	Type        string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
-func (s *Service) download(ctx context.Context, _ service.Caller, in *keyed) (*file, error) {
-	f := &file{Type: "application/octet-stream", Disposition: mime.FormatMediaType("attachment", map[string]string{"filename": in.Key + journal.Extension})}
+func (s *Service) download(ctx context.Context, _ service.Caller, in *keyed) (*service.File, error) {
+	f := service.Attach(in.Key+journal.Extension, nil)
 	return f, s.withJournal(ctx, in.Key, func(j *journal.Journal) (err error) {
 		f.Body, err = j.File(ctx)
 		return err

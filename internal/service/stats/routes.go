@@ -31,7 +31,7 @@ func (s *Service) routeReports() {
 	}{
 		{service.Op{ID: "report-own-stats", Route: "POST /v1/me/stats/reports", Summary: "Takes what a player says of their own game", Access: service.Player}, ""},
 		{service.Op{ID: "report-stats-as-host", Route: "POST /v1/host/stats/reports", Summary: "Takes a dedicated host's report", Access: service.Host}, report.Host},
-		{service.Op{ID: "report-stats", Route: "POST /v1/admin/stats/reports", Summary: "Takes a trusted report", Access: service.Admin, Unaudited: true}, report.Admin},
+		{service.Op{ID: "report-stats", Route: "POST /v1/admin/stats/reports", Summary: "Takes a trusted report", Access: service.Admin, Unlogged: true}, report.Admin},
 	} {
 		route.MaxBody = report.MaxSize
 		service.Route(s.node.API, route.Op, func(ctx context.Context, caller service.Caller, in *struct{ Body report.Report }) (service.Nothing, error) {

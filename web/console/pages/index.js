@@ -1,10 +1,10 @@
 // Every page, in the order of the menu. The first is the console's home.
 import { activity } from "./activity.js";
-import { audit } from "./audit.js";
 import { bans } from "./bans.js";
 import { bubbles } from "./bubbles.js";
 import { builds } from "./builds.js";
 import { cases } from "./cases.js";
+import { changes } from "./changes.js";
 import { deployments } from "./deployments.js";
 import { leaderboards } from "./leaderboards.js";
 import { maps } from "./maps.js";
@@ -19,6 +19,6 @@ import { titleFile, titleFiles } from "./titles.js";
 export const pages = [
   nodes, bubbles, activity, queues, queue,
   players, player, maps, leaderboards, statistics,
-  cases, bans, rules, audit,
+  cases, bans, rules, changes,
   titleFiles, titleFile, deployments, builds,
 ];

@@ -88,7 +88,7 @@ test("a player is found, shown with their markup as text, granted an item, banne
   await op.does("Lift", {}, op.row(NAME));
   await op.row(NAME, "Lifted").waitFor();
   await studio.call(ada.token, "GET /v1/me/friends");
-  await op.visit("Audit log");
+  await op.visit("Change log");
   await op.row("impose-sanction", "Cheating").waitFor();
 });
 

@@ -1,16 +1,16 @@
-// The audit log.
+// The change log.
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { heading, lastOfFull, pager, panel, table, time } from "../parts.js";
 
 /** @type {import("../router.js").Page} */
-export const audit = {
-  path: "audit", title: "Audit log", group: "Moderation",
+export const changes = {
+  path: "changes", title: "Change log", group: "Moderation",
   async draw(query) {
     /** @type {{ entries: { id: string, time: string, caller: string, action: string, target: string, detail?: string }[] }} */
-    const { entries } = await get("audit", { before: query.before });
+    const { entries } = await get("changes", { before: query.before });
     return [
-      heading("Audit log", "What operators and rules have changed, newest first."),
+      heading("Change log", "What operators and rules have changed, newest first."),
       panel("Changes", [table(entries, { key: (e) => e.id, none: "Nothing has been changed yet." }, {
         When: (e) => [time(e.time), h("small.dim", `by ${e.caller}`)],
         Action: (e) => [h("strong", e.action), h("small.dim", e.target)],

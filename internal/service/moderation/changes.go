@@ -11,8 +11,8 @@ import (
 	"github.com/orrery/orrery/internal/store"
 )
 
-// MaxAudited is how many bytes of a request the log keeps.
-const MaxAudited = 2 << 10
+// MaxLogged is how many bytes of a request the log keeps.
+const MaxLogged = 2 << 10
 
 // Entry is one change by an operator, or by a rule.
 type Entry struct {
@@ -29,28 +29,28 @@ type Log struct {
 	Entries []Entry `json:"entries"`
 }
 
-func (s *Service) mountAudit() {
+func (s *Service) mountChanges() {
 	service.Route(s.node.API, service.Op{
-		ID: "list-audit-log", Route: "GET /v1/admin/audit", Summary: "What operators and rules have changed", Access: service.Reader,
+		ID: "list-changes", Route: "GET /v1/admin/changes", Summary: "What operators and rules have changed", Access: service.Reader,
 	}, func(ctx context.Context, _ service.Caller, in *Paged) (Log, error) {
 		entries, err := store.Rows(ctx, s.node.DB, func(e *Entry) []any {
 			return []any{&e.ID, store.Time(&e.Time), &e.Caller, &e.Action, &e.Target, &e.Detail}
-		}, `SELECT id, made, caller, action, target, detail FROM audit_log WHERE id < $1 ORDER BY id DESC LIMIT $2`, in.before(), PageSize)
+		}, `SELECT id, made, caller, action, target, detail FROM change_log WHERE id < $1 ORDER BY id DESC LIMIT $2`, in.before(), PageSize)
 		return Log{service.Listed(entries)}, err
 	})
 }
 
-// audit comes after the change has been committed. If it fails, the node's own log has the entry.
-func (s *Service) audit(ctx context.Context, op service.Op, url string, input any) {
+// logChange comes after the change has been committed. If it fails, the node's own log has the entry.
+func (s *Service) logChange(ctx context.Context, op service.Op, url string, input any) {
 	e := Entry{Caller: service.CallerOf(ctx).Address.String(), Action: op.ID, Target: clip(url), Detail: describe(input)}
 	if err := s.record(ctx, s.node.DB, e); err != nil {
-		s.node.Log.Error("the audit log has missed a change", "client", e.Caller, "action", e.Action, "target", e.Target, "detail", e.Detail, "error", err)
+		s.node.Log.Error("the change log has missed a change", "client", e.Caller, "action", e.Action, "target", e.Target, "detail", e.Detail, "error", err)
 	}
 }
 
 func (s *Service) record(ctx context.Context, db store.SQL, e Entry) error {
 	now := s.node.Now()
-	_, err := db.Exec(ctx, `INSERT INTO audit_log (id, made, caller, action, target, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
+	_, err := db.Exec(ctx, `INSERT INTO change_log (id, made, caller, action, target, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
 		newID(now), now.UnixMilli(), e.Caller, e.Action, e.Target, e.Detail)
 	return err
 }
@@ -66,4 +66,4 @@ func describe(input any) string {
 	return clip(secret.ReplaceAllString(string(request.Body), `$1"…"`))
 }
 
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), MaxAudited)], "") }
+func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), MaxLogged)], "") }
