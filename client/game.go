@@ -28,6 +28,15 @@ type Game struct {
 	// that works on [Station.Objects] alone.
 	NewSimulation func(Bubble) (Simulation, error)
 
+	// Deterministic promises that the same calls give the same Save and the same
+	// sense state on every machine, and that Load leaves nothing out. A server that
+	// has the simulation then audits its hosts, by replaying them.
+	//
+	// Revision must change whenever the simulation would play differently. A host
+	// is audited only by a server with the same revision and schema.
+	Deterministic bool
+	Revision      int
+
 	// Replication may declare spaces, rules, policies and a cascade. Without any,
 	// everyone gets every object. The station sets its Schema, Tick and PacketSize.
 	Replication replica.Config

@@ -21,7 +21,7 @@ import (
 
 // Game is the stock game.
 var Game = client.Game{
-	Schema: Schema, NewSimulation: newSimulation, NewBot: newBot,
+	Schema: Schema, NewSimulation: newSimulation, NewBot: newBot, Deterministic: true, Revision: 1,
 	Modes: []rollback.Mode{versus.mode(), blitz.mode()},
 }
 

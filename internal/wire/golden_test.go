@@ -56,23 +56,28 @@ var samples = []Message{
 		At: somewhere, Roster: 77, Reign: 2, Held: []Held{{1, 9}},
 	},
 	&Attend{Instance: 1001, Fitness: Fitness{Retiring: true, Leaving: true}},
-	&Attend{Instance: 1001, Fitness: Fitness{Calm: true, Outdated: true}},
+	&Attend{Instance: 1001, Fitness: Fitness{Calm: true, Outdated: true, Build: 0xb01d}},
 	&Roster{
-		Instance: 1001, Serial: 77, Reign: 2, Host: 7, Giver: 8, Teams: []sensor.Team{0, 1},
+		Instance: 1001, Serial: 77, Reign: 2, Host: 7, Giver: 8, Teams: []sensor.Team{0, 1}, Order: 12, Bare: true, Stamp: []byte{0x57, 0xa3},
 		Seats: []Seat{
-			{Player: 7, Name: "Ada", Team: 1, Station: 300, Entry: 5, Moved: true, At: somewhere},
+			{Player: 7, Name: "Ada", Team: 1, Station: 300, Entry: 5, Moved: true, At: somewhere, Key: Key{0xee}},
 			{Player: 8, Name: "Bo", Team: 1, Watching: true},
 			{Player: 9, Name: "Host", Station: 301, Watching: true, Trusted: true},
 		},
 	},
 	&Auth{
-		Instance: 1001, Reign: 2, Team: 3, Full: true, Serial: 9, Acked: 4,
+		Instance: 1001, Reign: 2, Team: 3, Full: true, Serial: 9, Acked: 4, Stamp: []byte{0x57, 0xa3},
 		Sensors: []Sensor{{Number: 3, Kind: 1, Place: 5, On: 2, Generation: 6, Auth: []byte{0xaa}, Sense: []byte{0xbb, 0xcc}}},
 	},
 	&Report{Instance: 1001, Reign: 2, Team: 3, Sequence: 5, Senses: []Sense{{Number: 3, Generation: 6, State: []byte{0xbb, 0xcc}}}},
-	&Report{Instance: 1001, Reign: 2, Team: 3, Sequence: 1, Found: []Sense{{Number: 4, Generation: 6, State: []byte{0xdd}}}},
+	&Report{Instance: 1001, Reign: 2, Team: 3, Sequence: 1, Window: 7, Found: []Sense{{Number: 4, Generation: 6, State: []byte{0xdd}}}},
 	&Complaint{Instance: 1001, Reign: 2, Silence: 300},
 	&Probe{Instance: 1001, Reign: 2},
+	&Seal{Instance: 1001, Reign: 2, Window: 7, Tick: 840, Size: 9000, Order: 12, Held: []Held{{1, 9}}, Log: Digest{0xaa}, State: Digest{31: 0xbb}},
+	&Seal{Instance: 1001, Reign: 2, Window: 8, Tick: 850, Size: 4000, Last: true, Log: Digest{0xaa}, State: Digest{0xbb}, Handover: Digest{0xcc}},
+	&Challenge{Instance: 1001, Reign: 2, Window: 7, Offset: 2048},
+	&Challenge{Instance: 1001, Reign: 2, Window: 8, Seals: true},
+	&Answer{Instance: 1001, Reign: 2, Window: 7, Size: 9000, Offset: 8998, Data: []byte{0xaa, 0xbb}},
 	&Match{ID: 0x5f0c1d2e3a4b6978, Data: []byte{1}},
 }
 
@@ -84,7 +89,7 @@ var (
 	}
 	sampleHandover = &Handover{
 		Schema: 0x0123456789abcdef, Tick: 90, Until: 135, State: []byte{0, 0, 0xaa, 0, 0xbb, 0, 0, 0, 0, 0xcc, 0},
-		Inputs: []AppliedInput{{7, 300, 88}}, Sensors: []AppliedSensor{{sensor.NewID(1, 3), 6}},
+		Inputs: []AppliedInput{{7, 300, 88}}, Sensors: []AppliedSensor{{sensor.NewID(1, 3), 6}}, Signature: []byte{0x51, 0x67},
 	}
 )
 

@@ -56,6 +56,9 @@ type Fitness struct {
 	Calm     bool // its player is not in a fight
 	Outdated bool // its game's schema is older than the node's
 	Quality  Quality
+
+	// Build names its simulation, or is zero if that cannot be audited.
+	Build uint64
 }
 
 // Quality is the part of Fitness that is measured. Zero is unknown.
@@ -78,7 +81,11 @@ func (m *Attend) stream(s *Stream) {
 	point(s, &m.At)
 	Uint(s, &m.Roster)
 	Uint(s, &m.Reign)
-	List(s, &m.Held, MaxSeats+1, func(h *Held, s *Stream) {
+	streamHeld(s, &m.Held)
+}
+
+func streamHeld(s *Stream, held *[]Held) {
+	List(s, held, MaxSeats+1, func(h *Held, s *Stream) {
 		Uint(s, &h.Team)
 		Uint(s, &h.Serial)
 	})
@@ -94,6 +101,7 @@ func (f *Fitness) stream(s *Stream) {
 	Uint(s, &f.Quality.FrameTime)
 	Uint(s, &f.Quality.Loss)
 	Uint(s, &f.Quality.Uplink)
+	Uint(s, &f.Build)
 }
 
 func point(s *Stream, p *fixed.Vec3) {
@@ -116,6 +124,12 @@ type Roster struct {
 
 	// Teams are the activities that have sensors here.
 	Teams []sensor.Team
+
+	// A roster has a Stamp if its reign is audited, and Order then rises with each.
+	// Bare has the host begin from the sensors alone, whatever duplicas it has.
+	Order uint32
+	Bare  bool
+	Stamp []byte
 }
 
 // Seat is one player in a Roster. Station is zero while the player is away.
@@ -136,6 +150,9 @@ type Seat struct {
 	Entry schema.Place
 	Moved bool
 	At    fixed.Vec3
+
+	// Key is the station's, or is zero.
+	Key Key
 }
 
 func (m *Roster) stream(s *Stream) {
@@ -146,6 +163,9 @@ func (m *Roster) stream(s *Stream) {
 	Uint(s, &m.Giver)
 	List(s, &m.Seats, MaxStations, (*Seat).stream)
 	List(s, &m.Teams, MaxSeats+1, func(t *sensor.Team, s *Stream) { Uint(s, t) })
+	Uint(s, &m.Order)
+	s.Bool(&m.Bare)
+	s.Bytes(&m.Stamp, MaxStamp)
 }
 
 func (seat *Seat) stream(s *Stream) {
@@ -158,6 +178,7 @@ func (seat *Seat) stream(s *Stream) {
 	Uint(s, &seat.Entry)
 	s.Bool(&seat.Moved)
 	point(s, &seat.At)
+	Optional(s, &seat.Key)
 }
 
 // Auth is an atomic set of changes from one activity to a host.
@@ -177,6 +198,9 @@ type Auth struct {
 	Age Millis
 
 	Sensors []Sensor
+
+	// Stamp shows an audit that the node sent this. It is empty unless the reign is audited.
+	Stamp []byte
 }
 
 // Sensor is the committed state of one sensor. Auth and Sense are packed.
@@ -197,10 +221,12 @@ func (m *Auth) stream(s *Stream) {
 	Uint(s, &m.Serial)
 	Uint(s, &m.Acked)
 	Uint(s, &m.Age)
-	List(s, &m.Sensors, MaxSensors, (*Sensor).stream)
+	List(s, &m.Sensors, MaxSensors, (*Sensor).Stream)
+	s.Bytes(&m.Stamp, MaxStamp)
 }
 
-func (m *Sensor) stream(s *Stream) {
+// Stream reads or writes the sensor. A host's log holds it in the same form.
+func (m *Sensor) Stream(s *Stream) {
 	Uint(s, &m.Number)
 	Uint(s, &m.Kind)
 	Uint(s, &m.Place)
@@ -224,6 +250,9 @@ type Report struct {
 	// that was not the committed state. It changes no sensor, and is there to
 	// show a game's mistakes. Each report has it until one is acknowledged.
 	Found []Sense
+
+	// Window is the one that was open when the report was sent, or zero if the host keeps no log.
+	Window uint32
 }
 
 // Sense is one sensor's packed sense state, and the generation that it answers.
@@ -233,13 +262,17 @@ type Sense struct {
 	State      []byte
 }
 
-func (m *Report) stream(s *Stream) {
+func (m *Report) stream(s *Stream) { m.Stream(s) }
+
+// Stream reads or writes the report. Evidence holds it in the same form.
+func (m *Report) Stream(s *Stream) {
 	Uint(s, &m.Instance)
 	Uint(s, &m.Reign)
 	Uint(s, &m.Team)
 	Uint(s, &m.Sequence)
 	List(s, &m.Senses, MaxSensors, (*Sense).Stream)
 	List(s, &m.Found, MaxSensors, (*Sense).Stream)
+	Uint(s, &m.Window)
 }
 
 // Stream reads or writes the sense state. Journals hold it in the same form.

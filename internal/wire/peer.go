@@ -59,6 +59,9 @@ type Handover struct {
 
 	Inputs  []AppliedInput
 	Sensors []AppliedSensor
+
+	// Signature is the old host's, if the new reign is audited: it answers for the state, and its heir does not.
+	Signature []byte
 }
 
 // AppliedInput is the last of a station's inputs that a state reflects.
@@ -104,10 +107,16 @@ func (m *Handover) stream(s *Stream) {
 		Uint(s, &a.ID)
 		Uint(s, &a.Generation)
 	})
+	s.Bytes(&m.Signature, maxSignature)
+	s.Sparse(&m.State)
+}
+
+// Sparse streams a simulation's state, of up to MaxState bytes, to the end of the message.
+func (s *Stream) Sparse(state *[]byte) {
 	if s.reading {
-		m.State = readSparse(s)
+		*state = readSparse(s)
 	} else {
-		writeSparse(s, m.State)
+		writeSparse(s, *state)
 	}
 }
 
@@ -118,6 +127,9 @@ const sparseGap = 4
 func writeSparse(s *Stream, state []byte) {
 	for len(state) > 0 {
 		var zeros uint32
+		for int(zeros)+8 <= len(state) && binary.LittleEndian.Uint64(state[zeros:]) == 0 {
+			zeros += 8
+		}
 		for int(zeros) < len(state) && state[zeros] == 0 {
 			zeros++
 		}

@@ -28,6 +28,9 @@ func Reader(data []byte) *Stream { return &Stream{data: data, reading: true} }
 // Data returns what has been written, or what is left to read.
 func (s *Stream) Data() []byte { return s.data }
 
+// Reading reports whether the stream is a Reader.
+func (s *Stream) Reading() bool { return s.reading }
+
 // Err returns the first error.
 func (s *Stream) Err() error { return s.err }
 
@@ -83,6 +86,18 @@ func (s *Stream) Bytes(v *[]byte, limit int) {
 		*v, s.data = s.data[:n:n], s.data[n:]
 	} else {
 		s.data = append(s.data, *v...)
+	}
+}
+
+// Fixed streams exactly len(v) bytes.
+func (s *Stream) Fixed(v []byte) {
+	switch {
+	case !s.reading:
+		s.data = append(s.data, v...)
+	case len(s.data) < len(v):
+		s.Fail(errShort)
+	default:
+		s.data = s.data[copy(v, s.data):]
 	}
 }
 

@@ -87,6 +87,9 @@ var types = [...]messageType{
 	35: {&Report{}, true},
 	36: {&Complaint{}, false},
 	37: {&Probe{}, false},
+	38: {&Seal{}, true},
+	39: {&Challenge{}, true},
+	40: {&Answer{}, true},
 
 	48: {&Match{}, false},
 }

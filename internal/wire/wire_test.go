@@ -31,6 +31,10 @@ func fill(t *rapid.T, v reflect.Value) {
 		for i := range n {
 			fill(t, v.Index(i))
 		}
+	case reflect.Array:
+		for i := range v.Len() {
+			fill(t, v.Index(i))
+		}
 	case reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 		for range rapid.IntRange(0, 3).Draw(t, "size") {
@@ -144,6 +148,8 @@ func TestLimits(t *testing.T) {
 		{MaxError, func(n int) Message { return &Fireteam{Error: text(n)} }},
 		{MaxToken, func(n int) Message { return &Hello{Token: text(n)} }},
 		{MaxChunk, func(n int) Message { return &Chunk{Data: make([]byte, n)} }},
+		{MaxAnswer, func(n int) Message { return &Answer{Data: make([]byte, n)} }},
+		{MaxStamp, func(n int) Message { return &Auth{Stamp: make([]byte, n)} }},
 		{MaxStations, func(n int) Message { return &Roster{Seats: make([]Seat, n)} }},
 		{MaxSeats, func(n int) Message { return &Fireteam{Members: make([]Member, n)} }},
 		{MaxSeats + 1, func(n int) Message { return &Roster{Teams: make([]sensor.Team, n)} }},
@@ -164,8 +170,8 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	for size, fits := range map[int]bool{MaxState: true, MaxState + 1: false} {
-		// No tick, schema, inputs or sensors, then one run of zeros.
-		s, zeros := Writer(make([]byte, 5)), uint32(size)
+		// No tick, schema, inputs, sensors or signature, then one run of zeros.
+		s, zeros := Writer(make([]byte, 6)), uint32(size)
 		Uint(s, &zeros)
 		if err := new(Handover).Unmarshal(append(s.Data(), 0)); (err == nil) != fits {
 			t.Errorf("a state of %d bytes gives %v", size, err)
