@@ -68,7 +68,12 @@ func (c *Client) listen(ctx context.Context, path string, take func(Event) bool)
 		return err
 	}
 	defer response.Body.Close()
-	lines := bufio.NewScanner(response.Body)
+	return readEvents(response.Body, silence, take)
+}
+
+// readEvents puts silence off with each line, and stops it while an event is being taken.
+func readEvents(stream io.Reader, silence *time.Timer, take func(Event) bool) error {
+	lines := bufio.NewScanner(stream)
 	lines.Buffer(nil, maxEvent)
 	for topic := ""; lines.Scan(); silence.Reset(streamSilence) {
 		switch field, value, _ := strings.Cut(lines.Text(), ": "); field {

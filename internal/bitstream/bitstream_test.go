@@ -120,3 +120,35 @@ func TestMalformedStreams(t *testing.T) {
 		}
 	}
 }
+
+// FuzzReader reads as a script says. Each value has one code, so writing them again gives the same bytes.
+func FuzzReader(f *testing.F) {
+	f.Add([]byte{0x5a, 0x01, 0xff, 0x80, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x33}, []byte{0, 1, 2, 3 + 5*9, 4 + 5*11})
+	f.Fuzz(func(t *testing.T, data, script []byte) {
+		var r Reader
+		var w Writer
+		r.Reset(data)
+		for _, step := range script {
+			switch size := int(step / 5); step % 5 {
+			case 0:
+				w.WriteBool(r.ReadBool())
+			case 1:
+				w.WriteUvarint(r.ReadUvarint())
+			case 2:
+				w.WriteVarint(r.ReadVarint())
+			case 3:
+				w.WriteBits(r.ReadBits(size+13), size+13)
+			case 4:
+				part := make([]byte, size)
+				r.ReadBytes(part)
+				w.WriteBytes(part)
+			}
+		}
+		for r.Len() > 0 {
+			w.WriteBool(r.ReadBool())
+		}
+		if r.Finish() == nil && string(w.Bytes()) != string(data) {
+			t.Fatalf("%x was written again as %x", data, w.Bytes())
+		}
+	})
+}

@@ -65,3 +65,21 @@ func TestEachAddressHasItsOwnRate(t *testing.T) {
 		t.Errorf("it tracked %d addresses, and then %d", crowded, len(limiter.earned))
 	}
 }
+
+// FuzzForwarded checks that nothing in a client's own header changes who it is taken for.
+func FuzzForwarded(f *testing.F) {
+	f.Add("127.0.0.1, 10.0.0.2")
+	f.Add("[fe80::1%eth0]:443\n::ffff:10.0.0.7,, unknown")
+	proxies := Proxies{netip.MustParsePrefix("10.0.0.0/8")}
+	f.Fuzz(func(t *testing.T, forged string) {
+		client := func(peer, forwarded string) (got netip.Addr) {
+			r := &http.Request{RemoteAddr: peer, Header: http.Header{"X-Forwarded-For": strings.Split(forwarded, "\n")}}
+			proxies.Unwrap(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { got = Client(r) })).ServeHTTP(nil, r)
+			return got
+		}
+		direct, proxied, named := client("192.0.2.1:5", forged), client("10.0.0.1:5", forged+", 192.0.2.1"), client("10.0.0.1:5", forged)
+		if direct != proxied || direct.String() != "192.0.2.1" || !named.IsValid() || named.Is4In6() || named.Zone() != "" {
+			t.Fatalf("it is %s directly, %s by a proxy, and %s in a proxy's own words", direct, proxied, named)
+		}
+	})
+}

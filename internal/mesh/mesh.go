@@ -11,7 +11,6 @@ import (
 	"context"
 	"crypto/hkdf"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -227,14 +226,8 @@ func (m *Mesh) receive(message *nats.Msg) {
 	if p == nil || !p.accept(b) {
 		return
 	}
-	for rest := b.records; len(rest) > 0; {
-		size, n := binary.Uvarint(rest)
-		if n <= 0 || size > uint64(len(rest)-n) {
-			return
-		}
-		end := n + int(size)
-		m.options.Receive(p.Name, rest[n:end:end])
-		rest = rest[end:]
+	for record := range b.all {
+		m.options.Receive(p.Name, record)
 	}
 }
 

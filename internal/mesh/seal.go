@@ -20,6 +20,21 @@ type batch struct {
 	records []byte // each after its length
 }
 
+// all yields the records, as far as they are whole.
+func (b batch) all(yield func([]byte) bool) {
+	for rest := b.records; len(rest) > 0; {
+		size, n := binary.Uvarint(rest)
+		if n <= 0 || size > uint64(len(rest)-n) {
+			return
+		}
+		end := n + int(size)
+		if !yield(rest[n:end:end]) {
+			return
+		}
+		rest = rest[end:]
+	}
+}
+
 // seal keeps batches from whoever else can use the NATS cluster. Its nonces are
 // long enough to be chosen at random by every node under one key.
 type seal struct{ aead cipher.AEAD }

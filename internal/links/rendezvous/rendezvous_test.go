@@ -2,6 +2,7 @@ package rendezvous
 
 import (
 	"fmt"
+	"net"
 	"reflect"
 	"strings"
 	"testing"
@@ -96,4 +97,30 @@ func TestIsLoopback(t *testing.T) {
 			t.Errorf("%s: want %v", host, want)
 		}
 	}
+}
+
+// FuzzSignal checks that whatever another station says, this one's WebRTC stack is told only of a few addresses in scope.
+func FuzzSignal(f *testing.F) {
+	f.Add(keys+" 203.0.113.7 5000 2001:db8::1 1024 "+mdnsName+" 6000 127.0.0.1 5000", false, true)
+	f.Add(description{"user", password, fingerprint, []candidate{{"::1", 5000}}}.sdp(true), true, false)
+	f.Fuzz(func(t *testing.T, text string, loopback, names bool) {
+		scope := Scope{loopback, names}
+		if own := fromSDP(text, scope); len(own.candidates) > MaxCandidates {
+			t.Fatalf("an end offers %v", own.candidates)
+		}
+		d, err := fromSignal([]byte(text), scope)
+		if err != nil {
+			return
+		}
+		sdp := d.sdp(true)
+		added := strings.Count(sdp, "\n") - strings.Count(description{}.sdp(true), "\n")
+		if again := fromSDP(sdp, scope); added != len(d.candidates) || added > MaxCandidates || !reflect.DeepEqual(again, d) {
+			t.Fatalf("%+v makes the SDP\n%s", d, sdp)
+		}
+		for _, c := range d.candidates {
+			if ip := net.ParseIP(c.host); c.port < 1024 || ip.IsLoopback() != loopback || ip.IsMulticast() || ip.IsLinkLocalUnicast() || ip == nil && !names {
+				t.Fatalf("%v is tried in the scope %+v", c, scope)
+			}
+		}
+	})
 }
