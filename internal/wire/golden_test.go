@@ -56,12 +56,12 @@ var samples = []Message{
 		At: somewhere, Roster: 77, Reign: 2, Held: []Held{{1, 9}},
 	},
 	&Attend{Instance: 1001, Fitness: Fitness{Retiring: true, Leaving: true}},
-	&Attend{Instance: 1001, Fitness: Fitness{Calm: true, Outdated: true, Build: 0xb01d}},
+	&Attend{Instance: 1001, Fitness: Fitness{Calm: true, Outdated: true, Build: 0xb01d}, Key: Key{0xee}, Since: 450},
 	&Roster{
 		Instance: 1001, Serial: 77, Reign: 2, Host: 7, Giver: 8, Teams: []sensor.Team{0, 1}, Order: 12, Bare: true, Stamp: []byte{0x57, 0xa3},
 		Seats: []Seat{
-			{Player: 7, Name: "Ada", Team: 1, Station: 300, Entry: 5, Moved: true, At: somewhere, Key: Key{0xee}},
-			{Player: 8, Name: "Bo", Team: 1, Watching: true},
+			{Player: 7, Name: "Ada", Team: 1, Station: 300, Entry: 5, Moved: true, At: somewhere, Key: Key{0xee}, Since: 450},
+			{Player: 8, Name: "Bo", Team: 1, Watching: true, Escorted: true},
 			{Player: 9, Name: "Host", Station: 301, Watching: true, Trusted: true},
 		},
 	},
@@ -78,6 +78,9 @@ var samples = []Message{
 	&Challenge{Instance: 1001, Reign: 2, Window: 7, Offset: 2048},
 	&Challenge{Instance: 1001, Reign: 2, Window: 8, Seals: true},
 	&Answer{Instance: 1001, Reign: 2, Window: 7, Size: 9000, Offset: 8998, Data: []byte{0xaa, 0xbb}},
+	&Grievance{Instance: 1001, Reign: 2, Lag: 400, Starved: true},
+	&Escort{Instance: 1001, Reign: 2, Peer: 8, Data: []byte{0xaa, 0xbb}},
+	&Mark{Instance: 1001, Reign: 2, Peer: 8, Number: 5, Tick: 840},
 	&Match{ID: 0x5f0c1d2e3a4b6978, Data: []byte{1}},
 }
 
@@ -111,7 +114,7 @@ func TestGoldenPackets(t *testing.T) {
 	add(sampleHandover, "after a peer header", sampleHandover.Append(nil))
 	fmt.Fprintf(&text, "Verbs %d\nCauses %d\nOutcomes %d\nApproaches %d\nPeer kinds %d\n",
 		[]Verb{Play, Join, Leave, Form, Replay, Invite, Kick, Select}, []Cause{Busy, Unauthorised, Displaced, Incompatible, Misbehaved},
-		[]Outcome{Running, Complete, Failed, Faulted}, []Approach{Nearing, Imminent, Crossing}, []PeerKind{PeerSnapshot, PeerInputs, PeerHandover})
+		[]Outcome{Running, Complete, Failed, Faulted}, []Approach{Nearing, Imminent, Crossing}, []PeerKind{PeerSnapshot, PeerInputs, PeerHandover, PeerMessages, PeerRequest, PeerStatement})
 
 	if *update {
 		if err := os.WriteFile(goldenFile, text.Bytes(), 0o600); err != nil {

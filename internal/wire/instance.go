@@ -46,6 +46,10 @@ type Attend struct {
 	// Held is, for a host, the last Auth that it has from each team in Reign.
 	Reign Reign
 	Held  []Held
+
+	// Key and Since are for the station's Seat, or are zero if it signs nothing.
+	Key   Key
+	Since uint32
 }
 
 // Fitness is how well a station could host, and whether its player could be moved.
@@ -82,6 +86,12 @@ func (m *Attend) stream(s *Stream) {
 	Uint(s, &m.Roster)
 	Uint(s, &m.Reign)
 	streamHeld(s, &m.Held)
+	streamKey(s, &m.Key, &m.Since)
+}
+
+func streamKey(s *Stream, key *Key, since *uint32) {
+	Optional(s, key)
+	Uint(s, since)
 }
 
 func streamHeld(s *Stream, held *[]Held) {
@@ -151,8 +161,12 @@ type Seat struct {
 	Moved bool
 	At    fixed.Vec3
 
-	// Key is the station's, or is zero.
-	Key Key
+	// Key is the station's, or is zero. It signs the inputs from number Since on.
+	Key   Key
+	Since uint32
+
+	// Escorted has the player and the host send each other copies by way of the node: see [Escort].
+	Escorted bool
 }
 
 func (m *Roster) stream(s *Stream) {
@@ -178,7 +192,8 @@ func (seat *Seat) stream(s *Stream) {
 	Uint(s, &seat.Entry)
 	s.Bool(&seat.Moved)
 	point(s, &seat.At)
-	Optional(s, &seat.Key)
+	streamKey(s, &seat.Key, &seat.Since)
+	s.Bool(&seat.Escorted)
 }
 
 // Auth is an atomic set of changes from one activity to a host.

@@ -14,10 +14,12 @@ type PeerKind uint8
 
 // The kinds of packet between stations.
 const (
-	PeerSnapshot PeerKind = iota // host to peer
-	PeerInputs                   // peer to host
-	PeerHandover                 // old host to new, reliably
-	PeerMessages                 // either way: calls, reliable changes and the moving of masters
+	PeerSnapshot  PeerKind = iota // host to peer
+	PeerInputs                    // peer to host
+	PeerHandover                  // old host to new, reliably
+	PeerMessages                  // either way: calls, reliable changes and the moving of masters
+	PeerRequest                   // host to peer: the numbers of the inputs that it is to sign
+	PeerStatement                 // peer to host
 )
 
 // Tag marks a packet between stations as belonging to one reign of one instance.
@@ -26,8 +28,12 @@ type Tag uint32
 // PeerHeader is the size of a kind and a tag.
 const PeerHeader = 4
 
+const kindBits, kindMask = 3, 1<<3 - 1
+
 // TagOf returns a reign's tag.
-func TagOf(instance Instance, reign Reign) Tag { return Tag(uint32(instance)+uint32(reign)) << 2 }
+func TagOf(instance Instance, reign Reign) Tag {
+	return Tag(uint32(instance)+uint32(reign)) << kindBits
+}
 
 // AppendPeer starts a packet between stations.
 func AppendPeer(dst []byte, kind PeerKind, tag Tag) []byte {
@@ -40,7 +46,7 @@ func SplitPeer(data []byte) (kind PeerKind, tag Tag, payload []byte, ok bool) {
 		return 0, 0, nil, false
 	}
 	header := binary.LittleEndian.Uint32(data)
-	return PeerKind(header & 3), Tag(header &^ 3), data[PeerHeader:], true
+	return PeerKind(header & kindMask), Tag(header &^ kindMask), data[PeerHeader:], true
 }
 
 // MaxState is the largest simulation state that can be handed over, in bytes.

@@ -90,6 +90,9 @@ var types = [...]messageType{
 	38: {&Seal{}, true},
 	39: {&Challenge{}, true},
 	40: {&Answer{}, true},
+	41: {&Grievance{}, false},
+	42: {&Escort{}, true},
+	43: {&Mark{}, true},
 
 	48: {&Match{}, false},
 }

@@ -106,7 +106,7 @@ func TestTheShortCutsForRelayAgreeWithTheRest(t *testing.T) {
 
 func TestPeerHeader(t *testing.T) {
 	packet := append(AppendPeer(nil, PeerHandover, TagOf(math.MaxUint64, 3)), 9)
-	if kind, tag, payload, ok := SplitPeer(packet); !ok || kind != PeerHandover || tag != 2<<2 || !bytes.Equal(payload, []byte{9}) {
+	if kind, tag, payload, ok := SplitPeer(packet); !ok || kind != PeerHandover || tag != 2<<3 || !bytes.Equal(payload, []byte{9}) {
 		t.Errorf("% x splits into %d, %d, % x", packet, kind, tag, payload)
 	}
 	if _, _, _, ok := SplitPeer(packet[:PeerHeader-1]); ok {
