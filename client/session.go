@@ -40,6 +40,7 @@ func Connect(config Config, dial transport.Dialer) *Session {
 
 func newSession(config Config, dial transport.Dialer) *Session {
 	s := &Session{dial: dial, token: config.CurrentToken, connector: config.Connector, station: NewStation(config), direct: map[DirectLink]*directEnd{}}
+	s.station.keys = keyring{}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
 }

@@ -41,7 +41,8 @@ type Config struct {
 	Bot Bot
 
 	// Seed makes the station's random choices repeatable. Zero picks one. Each
-	// run of a player's game must have a different seed.
+	// run of a player's game must have a different seed. Without a [Session]
+	// it also gives the key that the station signs with, so leave it zero outside tests.
 	Seed uint64
 
 	// Connector, if set, links the station directly to those that it plays with,
@@ -59,6 +60,7 @@ type Station struct {
 	config Config
 	id     wire.Station
 	rand   *rand.Rand
+	keys   keyring
 
 	link     link
 	commands commands
@@ -89,6 +91,7 @@ type Station struct {
 	impaired *impaired
 
 	nextTick time.Time
+	ticks    uint32 // so far, with those that were skipped
 }
 
 // Output is what a station asks of its caller.
@@ -112,13 +115,14 @@ type Output struct {
 
 // NewStation returns a station that is ready to dial.
 func NewStation(config Config) *Station {
+	keys := keyring{seed: config.Seed}
 	if config.Seed == 0 {
 		config.Seed = rand.Uint64()
 	}
 	if config.Game.NewSimulation == nil {
 		config.Game.NewSimulation = newIdle
 	}
-	s := &Station{config: config, rand: rand.New(rand.NewPCG(config.Seed, 0))}
+	s := &Station{config: config, keys: keys, rand: rand.New(rand.NewPCG(config.Seed, 0))}
 	s.id = wire.Station(s.rand.Uint32() | 1)
 	s.link.contacts.compressor = config.Compressor
 	s.SetRelayOnly(config.RelayOnly)
@@ -163,6 +167,7 @@ func (s *Station) tick(now time.Time) {
 	for b := range s.bubbles {
 		b.advance(now, due)
 	}
+	s.ticks += uint32(due)
 	s.input.Ticked()
 	s.travel(now)
 	s.tendContacts(now)
