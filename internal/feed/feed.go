@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/orrery/orrery/internal/bitstream"
@@ -31,6 +30,7 @@ type Feed struct {
 	mirror    uint32 // which one the peer has, once ready
 	heard     time.Time
 	strangers int
+	escorted  int // for how many more ticks
 
 	roundTrip time.Duration
 	throttle  throttle
@@ -148,24 +148,17 @@ func (f *Feed) restart(now time.Time) {
 // Read takes in a packet from the peer's [Mirror]. Old, repeated and stray
 // packets are harmless, and a malformed one changes nothing.
 func (f *Feed) Read(now time.Time, packet []byte) error {
-	var (
-		in     bitstream.Reader
-		header replyHeader
-	)
-	in.Reset(packet)
-	header.code(coder{r: &in})
-	f.codec.read(&in, &f.batch, &header)
-	if err := in.Finish(); err != nil {
-		return fmt.Errorf("a peer's reply: %w", err)
-	}
-	if !f.admit(now, &header) {
-		return nil
+	header, err := f.codec.readReply(packet, &f.batch)
+	if err != nil || !f.admit(now, &header) {
+		return err
 	}
 	if f.stream.named(&header) {
 		f.acknowledge(now, &header)
 	}
-	f.queue.measure(now)
-	f.queue.merge(&f.batch)
+	if f.escorted == 0 {
+		f.queue.measure(now)
+		f.queue.merge(&f.batch)
+	}
 	return nil
 }
 
@@ -181,14 +174,22 @@ func (f *Feed) admit(now time.Time, h *replyHeader) bool {
 		}
 	case h.mirror != f.mirror:
 		f.strangers++
-		if before(h.mirror, f.mirror) && (f.strangers < strangerPackets || now.Sub(f.heard) < strangerSilence) {
+		if f.escorted > 0 || before(h.mirror, f.mirror) && (f.strangers < strangerPackets || now.Sub(f.heard) < strangerSilence) {
 			return false
 		}
-		f.stream.open = false
-		f.queue.changeMirror(h.newest)
+		f.changeMirror(h.newest)
 	}
-	f.ready, f.mirror, f.heard, f.strangers = true, h.mirror, now, 0
+	f.hear(now, h.mirror)
 	return true
+}
+
+func (f *Feed) changeMirror(newest uint32) {
+	f.stream.open = false
+	f.queue.changeMirror(newest)
+}
+
+func (f *Feed) hear(now time.Time, mirror uint32) {
+	f.ready, f.mirror, f.heard, f.strangers = true, mirror, now, 0
 }
 
 func (f *Feed) acknowledge(now time.Time, h *replyHeader) {
@@ -218,7 +219,10 @@ func (f *Feed) acknowledge(now time.Time, h *replyHeader) {
 // Next returns the peer's input for one tick, which lasts until the next Read.
 // It gives each input once and in order, but skips those of a backlog, and ok is
 // false if none is waiting.
-func (f *Feed) Next() (record []byte, seen uint32, ok bool) { return f.queue.next() }
+func (f *Feed) Next() (record []byte, seen uint32, ok bool) {
+	f.escorted = max(f.escorted-1, 0)
+	return f.queue.next()
+}
 
 // Applied returns the number of the last input from Next or ResumeAfter, or zero before either.
 func (f *Feed) Applied() uint32 { return f.queue.applied }

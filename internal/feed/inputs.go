@@ -2,6 +2,7 @@ package feed
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 
 	"github.com/orrery/orrery/internal/bitstream"
@@ -124,6 +125,21 @@ func (c *inputCodec) write(w *bitstream.Writer, from *ring, count uint32) {
 		}
 		last, lastSeen = record, seen
 	}
+}
+
+// readReply returns a reply's header, and puts its inputs in a ring.
+func (c *inputCodec) readReply(packet []byte, into *ring) (header replyHeader, err error) {
+	if len(packet) > MaxReplySize {
+		return header, fmt.Errorf("a peer's reply has %d bytes, and the limit is %d", len(packet), MaxReplySize)
+	}
+	var in bitstream.Reader
+	in.Reset(packet)
+	header.code(coder{r: &in})
+	c.read(&in, into, &header)
+	if err := in.Finish(); err != nil {
+		return header, fmt.Errorf("a peer's reply: %w", err)
+	}
+	return header, nil
 }
 
 // read replaces the inputs of a ring with those that a reply announces.

@@ -95,6 +95,16 @@ func (q *queue) merge(batch *ring) {
 	}
 }
 
+// insist is merge for a batch whose last input must be reached within EscortTicks.
+func (q *queue) insist(batch *ring) {
+	if q.end-batch.end > MaxInputs && batch.end-q.end > maxOwed {
+		q.forget()
+	}
+	if q.merge(batch); q.len() > EscortTicks {
+		q.first = q.end - EscortTicks
+	}
+}
+
 func (q *queue) next() (record []byte, seen uint32, ok bool) {
 	if ok = q.len() > 0; ok {
 		record, seen = q.at(q.first)
