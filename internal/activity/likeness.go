@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/orrery/orrery/internal/values"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
@@ -57,7 +58,7 @@ func translateSenses(senses []wire.Sense, from, to *stage) (translated []wire.Se
 
 func translatePlaces(f *schema.Field, record []byte, from, to *stage) {
 	translate := func(place int64) int64 {
-		if name, ok := plainValue(f, place, from.bubble.Level).(string); ok {
+		if name, ok := values.Item(f, place, from.bubble.Level).(string); ok {
 			if index, found := to.bubble.Find(name); found {
 				return int64(index + 1)
 			}
@@ -91,7 +92,7 @@ func (w *world) note(r *run) {
 		*w = world{}
 	}
 	state := func(o *order, s *sensorState) {
-		o.generation, o.auth = s.generation, fmt.Sprint(values(s.kind.Auth, s.auth, s.stage.bubble.Level))
+		o.generation, o.auth = s.generation, fmt.Sprint(values.Record(s.kind.Auth, s.auth, s.stage.bubble.Level))
 	}
 	for _, stage := range r.stages {
 		if (*w)[stage.bubble.Name] != nil {

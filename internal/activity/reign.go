@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/orrery/orrery/internal/values"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/level"
 	"github.com/orrery/orrery/schema"
@@ -42,7 +43,7 @@ type Disagreement struct {
 
 // Values returns the field as it was committed and as it was found, as [Sensor.Values] would.
 func (d *Disagreement) Values() (committed, found any) {
-	return fieldValue(d.Field, d.Committed, d.level), fieldValue(d.Field, d.Found, d.level)
+	return values.Field(d.Field, d.Committed, d.level), values.Field(d.Field, d.Found, d.level)
 }
 
 func (s *stage) present(host schema.Player, now time.Duration) Reign {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/values"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
@@ -146,7 +147,7 @@ func (c *chronicler) noteSensor(lane Lane, s *sensorState) {
 func (c *chronicler) differences(s *sensorState, table *schema.Table, before, after []byte) (words []string) {
 	for i := range table.Fields {
 		f, in := &table.Fields[i], s.stage.bubble.Level
-		if was, is := c.word(fieldValue(f, before, in)), c.word(fieldValue(f, after, in)); was != is {
+		if was, is := c.word(values.Field(f, before, in)), c.word(values.Field(f, after, in)); was != is {
 			words = append(words, fmt.Sprintf("%s %s → %s", f.Name, was, is))
 		}
 	}
