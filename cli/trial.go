@@ -86,7 +86,18 @@ func runCrowd(cmd *cobra.Command, options trial.Options, crowd trial.Crowd, asJS
 	return conclude(cmd, asJSON, report, report.Outcome == client.Complete, func(w io.Writer) { printCrowd(w, report) })
 }
 
+func printRefusals(w io.Writer, refusals []trial.Refusal) {
+	for _, r := range refusals {
+		what := "was refused"
+		if r.Early {
+			what = "waited"
+		}
+		fmt.Fprintf(w, "at %.1f s a report from %s %s: %s\n", r.At, r.Bubble, what, r.Reason)
+	}
+}
+
 func printCrowd(w io.Writer, r trial.CrowdReport) {
+	printRefusals(w, r.Refusals)
 	fmt.Fprintf(w, "%s after %.0f s, with %s\n", r.Outcome, r.Seconds, counted(r.Players, "player"))
 	if r.Error != "" {
 		fmt.Fprintln(w, r.Error)
@@ -128,6 +139,7 @@ func printTrial(w io.Writer, options trial.Options, report trial.Report) {
 	for _, line := range report.Log {
 		fmt.Fprintln(w, ">", line)
 	}
+	printRefusals(w, report.Refusals)
 	printReport(w, report.Report)
 	fmt.Fprintf(w, "seed %d, %s, %s, hash %s\n", options.Seed, counted(report.Restarts, "server restart"), counted(report.DirectLinks, "direct link"), report.Hash)
 }

@@ -129,14 +129,14 @@ func (s *Schema) compileSensor(d *declaration) *Sensor {
 	sensor := &Sensor{Name: name, Doc: d.keyword.doc, Index: index, AtPlace: d.atPlace}
 	members := scope{} // fields and commands are all keys of one Lua object
 	sensor.Auth = s.layOut(&Table{Name: name + ".auth", Doc: d.auth.keyword.doc, Index: index}, d.name, d.auth.fields, authUse, members)
-	sensor.Sense = s.layOut(&Table{Name: name + ".sense", Doc: d.sense.keyword.doc, Index: index}, d.name, d.sense.fields, reportUse, members)
+	sensor.Sense = s.layOut(&Table{Name: name + ".sense", Doc: d.sense.keyword.doc, Index: index}, d.name, d.sense.fields, senseUse, members)
 	for i, syntax := range d.commands {
 		if i == MaxFields {
 			syntax.name.fail("a sensor may have at most %d commands", MaxFields)
 		}
 		members.declare(syntax.name)
 		s.charge(syntax.name, len(syntax.assignments)*assignmentCost)
-		params := s.layOut(&Table{Name: name + "." + syntax.name.text, Index: i}, syntax.name, syntax.params, reportUse, scope{})
+		params := s.layOut(&Table{Name: name + "." + syntax.name.text, Index: i}, syntax.name, syntax.params, commandUse, scope{})
 		sensor.Commands = append(sensor.Commands, compileCommand(sensor, params, syntax))
 	}
 	return sensor

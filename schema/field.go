@@ -63,6 +63,9 @@ type Field struct {
 	Tolerance int64
 	Dataset   int // its index in Table.Datasets
 
+	// Rate is the most that a sense field may change in a second, in Q32.32; or zero.
+	Rate int64
+
 	codec *pack.Field
 }
 

@@ -16,8 +16,9 @@ const (
 	objectUse use = iota // a component or input
 	classUse
 	callUse
-	authUse   // this and the next are for sensors
-	reportUse // sense state, or a command's parameters
+	authUse // this and the rest are for sensors
+	senseUse
+	commandUse
 )
 
 // layOut gives t its fields, in order and naturally aligned, and then its codec and defaults.
@@ -194,6 +195,21 @@ func (f *Field) mark(syntax *fieldSyntax, u use) {
 	default:
 		f.Tolerance = f.tolerance(syntax.within)
 	}
+	if syntax.rate.given() {
+		f.Rate = f.rate(syntax.rate, u)
+	}
+}
+
+func (f *Field) rate(v value, u use) int64 {
+	switch {
+	case u != senseUse:
+		v.fail("only a sensor's sense fields can have a rate")
+	case f.List || !slices.Contains([]Type{Bool, Int, Count, Fixed}, f.Type):
+		v.fail("only a bool, an int, a count or a fixed can have a rate, and %s is %s", f.Name, f.shape())
+	case v.fixed() <= 0:
+		v.fail("the rate must be greater than zero")
+	}
+	return v.fixed()
 }
 
 func (f *Field) tolerance(v value) int64 {

@@ -51,7 +51,7 @@ type fieldSyntax struct {
 	name, typ, target     token
 	option, smooth, local token
 	breaks                token
-	within                value
+	within, rate          value
 	length                value // of a list
 	min, max, step, size  value // the type's arguments
 	initial               value
@@ -262,13 +262,15 @@ func (p *parser) fieldFrom(first token) *fieldSyntax {
 		f.initial = p.value()
 	}
 	for p.next.kind == nameToken {
-		switch mark := p.keyword("smooth, local, within, break or a new line", "smooth", "local", "within", "break"); mark.text {
+		switch mark := p.keyword("smooth, local, within, break, rate or a new line", "smooth", "local", "within", "break", "rate"); mark.text {
 		case "smooth":
 			f.smooth = mark
 		case "local":
 			f.local = mark
 		case "break":
 			f.breaks = mark
+		case "rate":
+			f.rate = p.number(`the most change in a second after "rate"`)
 		default:
 			f.within = p.number(`a tolerance after "within"`)
 		}

@@ -50,6 +50,8 @@ func (w *world) receive(from, _ actor.ID, message any) {
 		}
 	case mail.Log:
 		w.fail(errors.New(m.Line)) // the script prints nothing, so this is a fault
+	case mail.Refusal:
+		w.fail(errors.New(m.Reason))
 	case mail.Progress:
 		if m.Outcome != wire.Running {
 			w.fail(fmt.Errorf("%s has ended: %v %s", from, m.Outcome, m.Error))

@@ -150,6 +150,9 @@ func (a *activity) nextWake() (at time.Time, wanted bool) {
 		return earliest, true
 	}
 	timer, wanted := a.run.next()
+	if due, waits := a.run.nextDue(); waits && (!wanted || due < timer) {
+		timer, wanted = due, true
+	}
 	// The run's clock counts whole milliseconds, so round up or it would wake too early.
 	at = time.UnixMilli(a.begin.Started + int64((timer+time.Millisecond-1)/time.Millisecond))
 	if at.Before(earliest) {
@@ -162,13 +165,17 @@ func (a *activity) wake(t *actor.Turn) {
 	r := a.run
 	wasRunning, at := r.outcome == wire.Running, a.age(t)
 	record := wakeRecord{Elapsed: wire.MillisOf(at - r.now)}
+	a.pending = r.release(at, a.pending)
 	record.Inputs = r.wake(at, a.pending)
 	record.Effects, record.Outcome, record.Hash = r.out.effects, r.outcome, r.hash()
 	t.Append(encode(&record))
 	a.account(&record)
 	for _, in := range record.Inputs {
-		if in.kind == flagsInput {
+		switch in.kind {
+		case flagsInput:
 			t.Send(in.peer, mail.Applied{Number: in.flags[len(in.flags)-1].Number})
+		case refusalInput:
+			a.tellRefusal(t, &in)
 		}
 	}
 	clear(a.pending)

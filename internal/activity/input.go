@@ -23,6 +23,7 @@ const (
 	drainInput                          // the node has begun to drain
 	overInput                           // the owner has moved on before the outcome was reported
 	foundInput                          // what a new host found in its world after reconciling
+	refusalInput                        // a report that was not accepted
 )
 
 // input is one thing that a run learns from outside.
@@ -36,10 +37,12 @@ type input struct {
 	instance wire.Instance
 	stage    uint16
 
-	reign    wire.Reign
-	host     schema.Player
-	sequence uint32
-	senses   []wire.Sense
+	reign     wire.Reign
+	host      schema.Player
+	sequence  uint32
+	senses    []wire.Sense
+	judgement judgement
+	refusal   *refusal
 
 	// peer is the other actor, for a character, applied effects and flags.
 	peer      actor.ID
@@ -86,6 +89,12 @@ func (in *input) stream(s *wire.Stream) {
 	case foundInput:
 		wire.Uint(s, &in.stage)
 		wire.List(s, &in.senses, wire.MaxSensors, (*wire.Sense).Stream)
+	case refusalInput:
+		wire.Uint(s, &in.stage)
+		if in.refusal == nil {
+			in.refusal = new(refusal)
+		}
+		in.refusal.stream(s)
 	case characterInput:
 		streamAddress(s, &in.peer)
 		if in.character == nil {
@@ -129,21 +138,24 @@ func (r *run) admit(in *input) bool {
 	if in.kind == hostInput {
 		return in.reign > stage.reign
 	}
+	// After a report, the committed state is no longer what the host was given.
+	if in.reign != stage.reign || in.kind == foundInput && (stage.sequence != 0 || stage.found) || in.kind == reportInput && in.sequence <= stage.sequence {
+		return false
+	}
+	if in.judgement != judged && !r.untrusted && !r.judge(stage, in) {
+		return false
+	}
 	// A sense of an older generation is about something that no longer exists.
 	in.senses = slices.DeleteFunc(slices.Clone(in.senses), func(sense wire.Sense) bool {
 		s := stage.sensor(sense.Number)
 		return s == nil || s.generation != sense.Generation
 	})
-	if in.kind == foundInput {
-		// After a report, the committed state is no longer what the host was given.
-		return in.reign == stage.reign && stage.sequence == 0 && len(in.senses) > 0
-	}
-	return in.reign == stage.reign && in.sequence > stage.sequence
+	return in.kind != foundInput || len(in.senses) > 0
 }
 
 // accept changes the run's state by one input.
 func (r *run) accept(in *input) {
-	if in.kind != reportInput && in.kind != foundInput {
+	if in.kind != reportInput && in.kind != foundInput && in.kind != refusalInput {
 		r.changed(script.AllTopics)
 	}
 	switch in.kind {
@@ -172,12 +184,15 @@ func (r *run) acceptFromHost(in *input) {
 	stage := r.stages[in.stage]
 	switch in.kind {
 	case hostInput:
-		stage.reign, stage.sequence, stage.owesAll = in.reign, 0, true
+		stage.reign, stage.sequence, stage.found, stage.owesAll = in.reign, 0, false, true
+		stage.reprieve()
 		r.out.reigns = append(r.out.reigns, stage.present(in.host, r.now))
 		r.setHost(stage, in.host)
 		r.sendFlags(stage)
 	case foundInput:
-		r.out.reigns = append(r.out.reigns, stage.judge(in.senses))
+		stage.found, r.out.reigns = true, append(r.out.reigns, stage.compare(in.senses))
+	case refusalInput:
+		r.acceptRefusal(stage, in.refusal)
 	default:
 		r.acceptReport(stage, in)
 	}
@@ -188,6 +203,10 @@ func (r *run) acceptReport(stage *stage, in *input) {
 	deaths := stage.team().Deaths
 	for _, sense := range in.senses {
 		if s := stage.sensor(sense.Number); s != nil {
+			if s.pace != nil {
+				claim, _ := r.claim(s, sense)
+				s.pace.spend(s, claim, r.now)
+			}
 			_ = s.kind.Sense.Unpack(s.sense, sense.State) // state that is malformed changes nothing
 			r.changed(s.topic())
 		}

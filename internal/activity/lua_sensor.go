@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 	"golang.org/x/text/unicode/norm"
@@ -108,7 +109,7 @@ func (k *kind) luaDeclare(vm *script.VM, ls *lua.LState) int {
 
 	r.declared++
 	s := stage.add(k)
-	s.place, s.on, s.given = draft.place, draft.on, draft.given
+	s.place, s.on, s.given, s.pace = draft.place, draft.on, draft.given, draft.pace
 	copy(s.auth, draft.auth)
 	s.declared.File, s.declared.Line = vm.Where()
 	s.object = vm.Object(sensorClass, s)
@@ -132,7 +133,16 @@ func (r *run) setOptions(ls *lua.LState, s *sensorState, argument int) {
 			names = append(names, field.Name)
 		}
 	}
-	option := options(ls, argument, "a "+s.kind.Name, names...)
+	known := names
+	if s.kind.Name == "squad" {
+		known = append(known, LastsOption)
+	}
+	option := options(ls, argument, "a "+s.kind.Name, known...)
+	var lasts time.Duration
+	if len(known) > len(names) {
+		lasts = r.checkLasts(ls, option(LastsOption))
+	}
+	s.pace = newPace(s.kind, lasts)
 	for _, name := range names {
 		if value := option(name); value != lua.LNil {
 			r.write(ls, s, s.kind.Auth.Field(name), s.auth, value)

@@ -99,6 +99,14 @@ func (h *harness) describe(s sent) string {
 			text += fmt.Sprintf(" #%d %s", e.Number, describeEffect(e))
 		}
 		return text
+	case mail.Refusal:
+		switch {
+		case s.To != mail.Logger:
+			return fmt.Sprintf("end reign %d", m.Reign)
+		case m.Early:
+			return "waits: " + m.Reason
+		}
+		return "refused: " + m.Reason
 	case mail.Applied:
 		return fmt.Sprintf("to %s: applied #%d", s.To.Key, m.Number)
 	case mail.Settled:

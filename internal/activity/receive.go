@@ -179,7 +179,7 @@ func (a *activity) receiveReport(m *wire.Report) {
 	if len(m.Found) > 0 {
 		a.queue(input{kind: foundInput, instance: m.Instance, reign: m.Reign, senses: m.Found})
 	}
-	a.queue(input{kind: reportInput, instance: m.Instance, reign: m.Reign, sequence: m.Sequence, senses: m.Senses})
+	a.queue(input{kind: reportInput, instance: m.Instance, reign: m.Reign, sequence: m.Sequence, senses: m.Senses, judgement: unjudged})
 }
 
 // queue adds an input, in place of any that it makes out of date.

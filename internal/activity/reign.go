@@ -50,8 +50,8 @@ func (s *stage) present(host schema.Player, now time.Duration) Reign {
 	return Reign{Bubble: s.bubble.Name, Instance: s.instance, Number: s.reign, Host: host, Began: now}
 }
 
-// judge compares what the stage's host found with what it was given.
-func (s *stage) judge(senses []wire.Sense) Reign {
+// compare sets what the stage's host found against what it was given.
+func (s *stage) compare(senses []wire.Sense) Reign {
 	reign := Reign{Instance: s.instance, Number: s.reign}
 	for _, sense := range senses {
 		state := s.sensor(sense.Number)

@@ -73,6 +73,9 @@ type carriedStage struct {
 	Sensors  []wire.Sensor
 	Given    [][]fraction
 	Unraised []mail.Effect
+
+	Scrutiny scrutiny                   `json:",omitzero"`
+	Spent    map[uint16][]time.Duration `json:",omitempty"` // of each sensor with a pace
 }
 
 func (r *run) carry(outbox *outbox) *carry {
@@ -90,12 +93,16 @@ func (r *run) carry(outbox *outbox) *carry {
 	for _, s := range r.stages {
 		carried := carriedStage{
 			Bubble: s.bubble.Name, Instance: s.instance, Reign: s.reign, Sequence: s.sequence, Sensors: pack(s.sensors), Unraised: s.unraised,
+			Scrutiny: s.scrutiny, Spent: map[uint16][]time.Duration{},
 		}
 		if s.host != nil {
 			carried.Host = s.host.id
 		}
 		for _, state := range s.sensors {
 			carried.Given = append(carried.Given, state.given)
+			if state.pace != nil {
+				carried.Spent[state.number] = state.pace.spent
+			}
 		}
 		c.Stages = append(c.Stages, carried)
 	}
@@ -131,7 +138,11 @@ func (s *stage) takeUp(c carriedStage) bool {
 			return false
 		}
 		state.generation, state.given = was.Generation, c.Given[i]
+		if state.pace != nil {
+			copy(state.pace.spent, c.Spent[state.number])
+		}
 	}
+	s.scrutiny = c.Scrutiny
 	s.instance, s.reign, s.sequence, s.unraised, s.owesAll = c.Instance, c.Reign, c.Sequence, c.Unraised, true
 	return true
 }

@@ -78,6 +78,7 @@ type run struct {
 	flags    flags
 	reports  reports
 	out      output
+	scratch  []byte
 }
 
 // output is what the last wake did.

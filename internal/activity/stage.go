@@ -28,6 +28,8 @@ type stage struct {
 	reign    wire.Reign
 	host     *player
 	sequence uint32 // the last report accepted in this reign
+	found    bool   // its host has said what it found
+	scrutiny
 
 	// unraised holds flags for the bubble's own activity, until a member is there.
 	unraised []mail.Effect
@@ -59,6 +61,8 @@ type sensorState struct {
 
 	// given holds the last fractions that the script passed in: see exact.
 	given []fraction
+
+	pace *pace // nil unless it has a declared bound
 }
 
 // stage returns the run's stage for a bubble, which it makes if need be.
@@ -128,6 +132,7 @@ func (s *stage) placeName(place schema.Place) string { return s.bubble.Level.Pla
 // restore everything as it was left, but nobody is standing in a zone.
 func (s *stage) move(instance wire.Instance) {
 	s.instance, s.reign, s.host, s.sequence = instance, 0, nil, 0
+	s.reprieve()
 	for _, state := range s.sensors {
 		if state.kind.Name == "zone" {
 			zone := schema.View[sensor.ZoneSense](state.sense)
@@ -149,7 +154,9 @@ func (r *run) touch(s *sensorState, afresh bool) {
 	if !afresh {
 		return
 	}
-	s.generation++
+	if s.generation++; s.pace != nil {
+		s.pace.restart(r.now)
+	}
 	if len(s.kind.attached) == 0 {
 		return
 	}

@@ -40,6 +40,7 @@ func (r *run) setRoster(members []member, instances []wire.Location) {
 		}
 	}
 
+	r.noteDepartures(members)
 	before := r.members
 	r.members = nil
 	for _, m := range members {

@@ -72,12 +72,17 @@ type chronicler struct {
 	outcome   wire.Outcome
 }
 
-func (c *chronicler) observe(*wakeRecord) {
+func (c *chronicler) observe(wake *wakeRecord) {
 	r := c.run
 	if c.To = r.now; r.wakes == 1 {
 		c.From = r.now
 	}
 	c.notePlayers()
+	for _, in := range wake.Inputs {
+		if in.kind == refusalInput {
+			c.noteRefusal(r.stages[in.stage], in.refusal)
+		}
+	}
 	for _, stage := range r.stages {
 		for _, s := range stage.sensors {
 			if !slices.Contains(r.out.changed, s) {
@@ -119,6 +124,16 @@ func (c *chronicler) notePlayers() {
 		}
 		c.hosts[s] = s.host
 	}
+}
+
+func (c *chronicler) noteRefusal(in *stage, f *refusal) {
+	if f.early {
+		c.note(SenseLane, "A report waits: %s", f.reason)
+	} else {
+		c.note(SenseLane, "A report is refused: %s", f.reason)
+	}
+	last := &c.Changes[len(c.Changes)-1]
+	last.Bubble, last.Sensor = in.bubble.Name, f.sensor
 }
 
 func (c *chronicler) noteSensor(lane Lane, s *sensorState) {

@@ -14,7 +14,7 @@ func Messages() []any {
 
 		mail.Opened{}, mail.Hangup{}, mail.Log{}, mail.Link{}, mail.Connect{}, mail.Connected{},
 		mail.Presence{}, mail.Moved{}, mail.Quit{}, mail.Membership{}, mail.Travel{},
-		mail.FromStation{}, mail.Moving{}, mail.Roster{}, mail.Hosting{},
+		mail.FromStation{}, mail.Moving{}, mail.Roster{}, mail.Hosting{}, mail.Refusal{},
 
 		mail.Survey{}, mail.Surveyed{}, mail.Station{},
 		mail.Notice{}, mail.Identity{}, mail.Hire{}, mail.Hired{},

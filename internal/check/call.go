@@ -9,6 +9,7 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/orrery/orrery/internal/activity"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/schema"
@@ -211,7 +212,7 @@ func (p *program) options(at script.Position, kind *schema.Sensor, opening strin
 	for _, entry := range table.Fields {
 		key, v := p.evaluate(entry.Key), p.evaluate(entry.Value)
 		field := kind.Auth.Field(key.text)
-		if field == nil || !field.Option {
+		if (field == nil || !field.Option) && key.text != activity.LastsOption {
 			v.source = "true" // the name is wrong, whatever the value
 		}
 		if !key.known() || !v.known() {
@@ -219,7 +220,7 @@ func (p *program) options(at script.Position, kind *schema.Sensor, opening strin
 		}
 		if a, ok := p.try(at, "return %s{[%s] = %s})", opening, key.source, v.source); ok {
 			declared := a.sensors[len(a.sensors)-1]
-			if declared.Place = ""; field.Type == schema.PlaceType {
+			if declared.Place = ""; field != nil && field.Type == schema.PlaceType {
 				declared.Place = v.text
 			}
 			p.checkSensor(at, declared)

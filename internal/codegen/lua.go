@@ -104,6 +104,9 @@ func (l *luaFile) constructor(s *schema.Sensor) {
 				l.field(f.Name+"?", luaArgument(&f), &f)
 			}
 		}
+		if s.Name == "squad" { // the one option that stays on the server
+			l.printf("---@field lasts? number The least time in which it can die, in seconds from its placing.\n")
+		}
 	}
 	l.comment(s.Doc)
 	l.method("Bubble", s.Name, params, luaClass(s))

@@ -22,6 +22,8 @@ type Metrics struct {
 	CommitSeconds, CommitWrites prometheus.Observer
 	StoreErrors, ScriptFaults   prometheus.Counter
 
+	ImpossibleReports, EarlyReports prometheus.Counter
+
 	registry *prometheus.Registry
 }
 
@@ -50,6 +52,9 @@ func New() *Metrics {
 		}),
 		StoreErrors:  add.NewCounter(prometheus.CounterOpts{Name: "orrery_store_errors_total", Help: "Claims, commits and renewals that failed."}),
 		ScriptFaults: add.NewCounter(prometheus.CounterOpts{Name: "orrery_script_faults_total", Help: "Activities ended by an error in their script."}),
+
+		ImpossibleReports: add.NewCounter(prometheus.CounterOpts{Name: "orrery_impossible_reports_total", Help: "Hosts' reports that were refused."}),
+		EarlyReports:      add.NewCounter(prometheus.CounterOpts{Name: "orrery_early_reports_total", Help: "Hosts' reports that waited for a declared bound."}),
 	}
 }
 

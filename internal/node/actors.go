@@ -68,8 +68,27 @@ func meshOptions(ctx context.Context, o Options, db *store.Store) (*mesh.Options
 	return &mesh.Options{Secret: secret, URL: o.NATS, Listen: listen, Advertise: o.ClusterAdvertise}, err
 }
 
-func (n *Node) logPort(_, _ actor.ID, message any) {
-	if m := message.(mail.Log); m.Fault {
+func (n *Node) logPort(from, _ actor.ID, message any) {
+	switch m := message.(type) {
+	case mail.Log:
+		n.logScript(m)
+	case mail.Refusal:
+		n.logRefusal(from, m)
+	}
+}
+
+func (n *Node) logRefusal(activity actor.ID, m mail.Refusal) {
+	if m.Early {
+		n.metrics.EarlyReports.Inc()
+		n.log.Info("a host's report waits", "activity", activity.Key, "bubble", m.Bubble, "reign", m.Reign, "reason", m.Reason)
+	} else {
+		n.metrics.ImpossibleReports.Inc()
+		n.log.Warn("a host's report was refused", "activity", activity.Key, "bubble", m.Bubble, "reign", m.Reign, "reason", m.Reason)
+	}
+}
+
+func (n *Node) logScript(m mail.Log) {
+	if m.Fault {
 		n.metrics.ScriptFaults.Inc()
 		n.log.Error("a script faulted", "activity", m.Activity, "error", m.Line)
 	} else {

@@ -71,10 +71,11 @@ type CrowdReport struct {
 	MostSeats int `json:"most_seats"`
 	MostAI    int `json:"most_ai"`
 
-	Kills       int    `json:"hosts_killed"`
-	Restarts    int    `json:"restarts"`
-	DirectLinks int    `json:"direct_links"`
-	Hash        string `json:"hash"`
+	Kills       int       `json:"hosts_killed"`
+	Restarts    int       `json:"restarts"`
+	DirectLinks int       `json:"direct_links"`
+	Refusals    []Refusal `json:"refusals"`
+	Hash        string    `json:"hash"`
 }
 
 // Tally counts the runs of one activity. Those that did not end were left, or cut short by the trial's end.
@@ -279,6 +280,7 @@ func (c *crowd) report(outcome client.Outcome, reason error, played time.Duratio
 		Outcome: outcome, Seed: c.Seed, Seconds: played.Seconds(), Players: len(c.friends), Activities: c.tallies,
 		Rewards: c.accounts.rewards, MostSeats: c.seating.most, MostAI: c.mostAI,
 		Kills: c.kills, Restarts: c.restarts, DirectLinks: c.directLinks(), Hash: c.hash(),
+		Refusals: append([]Refusal{}, c.refusals...),
 	}
 	if reason != nil {
 		report.Error = reason.Error()

@@ -91,7 +91,7 @@ func TestACrowdKeepsEveryPromiseUnderAllFaults(t *testing.T) {
 		o.Seed = uint64(seed)
 		r := playCrowd(t, o, size)
 		counts := []int{r.Activities["story"].Complete, r.Activities["patrol"].Complete, r.Joins, r.Crossings, r.Rewards, r.Kills, r.Restarts, r.DirectLinks}
-		if r.Outcome != client.Complete || slices.Contains(counts, 0) || r.MostSeats < 3 || r.MostAI != 2 {
+		if r.Outcome != client.Complete || slices.Contains(counts, 0) || r.MostSeats < 3 || r.MostAI != 2 || len(r.Refusals) > 0 {
 			t.Errorf("%+v, with counts %v", r, counts)
 		}
 		if seed == 0 && !reflect.DeepEqual(r, playCrowd(t, o, size)) {

@@ -37,6 +37,8 @@ type run struct {
 	fault       error
 	bubbleFault string
 
+	refusals []Refusal
+
 	kills, restarts int
 	over            bool // the players have gone for good
 
@@ -85,6 +87,10 @@ func (r *run) committed(from, to actor.ID, message any) {
 		}
 	case mail.Log:
 		r.note(from, m)
+	case mail.Refusal:
+		if to == mail.Logger {
+			r.noteRefusal(m)
+		}
 	}
 }
 

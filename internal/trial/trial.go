@@ -39,10 +39,11 @@ type Options struct {
 // Report is how a trial went.
 type Report struct {
 	bots.Report
-	Restarts    int      `json:"restarts"`
-	DirectLinks int      `json:"direct_links"`
-	Log         []string `json:"log"`
-	Hash        string   `json:"hash"`
+	Restarts    int       `json:"restarts"`
+	DirectLinks int       `json:"direct_links"`
+	Log         []string  `json:"log"`
+	Refusals    []Refusal `json:"refusals"`
+	Hash        string    `json:"hash"`
 }
 
 // Run plays one trial. Its error is a reason why it could not be played at
@@ -119,7 +120,7 @@ func (t *trial) report() (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Report: played, Restarts: t.restarts, DirectLinks: t.directLinks(), Log: t.log, Hash: t.hash()}
+	report := Report{Report: played, Restarts: t.restarts, DirectLinks: t.directLinks(), Log: t.log, Refusals: append([]Refusal{}, t.refusals...), Hash: t.hash()}
 	switch {
 	case t.bubbleFault != "":
 		report.Outcome, report.Error = client.Faulted, t.bubbleFault

@@ -52,7 +52,7 @@ func (g sharedGame) check(t *testing.T, run string, players int, report Report) 
 	for n := range players {
 		rewards[strconv.Itoa(n+1)] = g.rewards
 	}
-	if report.Outcome != client.Complete || !reflect.DeepEqual(report.Rewards, rewards) || !slices.Equal(report.Log, g.log) {
+	if report.Outcome != client.Complete || !reflect.DeepEqual(report.Rewards, rewards) || !slices.Equal(report.Log, g.log) || len(report.Refusals) > 0 {
 		t.Errorf("%s: %+v", run, report)
 	}
 }

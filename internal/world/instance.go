@@ -88,6 +88,8 @@ func (in *instance) Receive(t *actor.Turn, from actor.ID, message any) {
 		in.excuse(t.Now, m.Player)
 	case *wire.Auth:
 		in.toHost(t, from, m)
+	case mail.Refusal:
+		in.refused(t, m)
 	case mail.Hired:
 		in.hired(m)
 	case mail.Survey:
