@@ -56,7 +56,7 @@ type bubble struct {
 }
 
 func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, error) {
-	simulation, err := s.config.Game.NewSimulation(Bubble{Level: setting.level, Units: setting.Units, MaxAI: int(setting.MaxAI), Seed: uint64(where.Instance)})
+	simulation, err := s.config.Game.NewSimulation(setting.bubble(where.Instance))
 	if err != nil {
 		return nil, fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, where.Bubble, err)
 	}
@@ -98,7 +98,7 @@ func (b *bubble) accompanied() bool {
 }
 
 func (b *bubble) expectsNews() bool {
-	return b.accompanied() || b.reigning() && b.host.unacknowledged()
+	return b.accompanied() || b.reigning() && b.host.course.Unacknowledged()
 }
 
 // advance runs the ticks that are due.
@@ -121,7 +121,7 @@ func (b *bubble) advance(now time.Time, due int) {
 	b.predict(now)
 
 	wait, seat := keepalive, b.seat(s.player)
-	if b.roster.Serial == 0 || b == s.here && seat.Watching && !seat.Trusted || b.reigning() && b.host.lacksAuth() {
+	if b.roster.Serial == 0 || b == s.here && seat.Watching && !seat.Trusted || b.reigning() && b.host.course.LacksAuth() {
 		wait = repeatAttend
 	}
 	if fitness := b.measure(); now.Sub(b.attended) >= wait || !sameFitness(fitness, b.fitness) {
@@ -136,6 +136,7 @@ func (b *bubble) measure() wire.Fitness {
 		Leaving:  b == s.here && s.journey.leaving,
 		Calm:     b == s.here && s.journey.calm && b.setting.Public,
 		Outdated: b.translator != nil,
+		Build:    b.build(),
 		Current:  b.latest != nil && (b.peer == nil || b.peer.mirror().Complete() || b.fitness.Current),
 		Quality: wire.Quality{
 			RoundTrip: wire.MillisOf(s.link.roundTrip), FrameTime: wire.MillisOf(s.machine.FrameTime), Uplink: uint32(max(s.machine.Uplink, 0)),
@@ -157,7 +158,7 @@ func (b *bubble) attend(now time.Time) {
 	b.attended, b.fitness = now, b.measure()
 	m := &wire.Attend{Instance: b.Instance, Fitness: b.fitness, At: b.carried, Roster: b.roster.Serial}
 	if b.reigning() {
-		m.Reign, m.Held = b.host.reign, b.host.held()
+		m.Reign, m.Held = b.host.reign, b.host.course.Held()
 	}
 	b.station.link.send(m)
 }
@@ -172,7 +173,7 @@ func (b *bubble) resume(now time.Time) {
 }
 
 func (b *bubble) setRoster(now time.Time, roster *wire.Roster) {
-	if roster.Reign < b.roster.Reign {
+	if roster.Reign < b.roster.Reign || roster.Reign == b.roster.Reign && len(roster.Stamp) > 0 && roster.Order < b.roster.Order {
 		return
 	}
 	changed := roster.Reign != b.roster.Reign || roster.Host != b.roster.Host
@@ -182,7 +183,7 @@ func (b *bubble) setRoster(now time.Time, roster *wire.Roster) {
 		b.changeHost(now)
 	}
 	if b.reigning() {
-		b.host.seat()
+		b.host.seat(now)
 	}
 }
 

@@ -74,8 +74,11 @@ func (s *Station) Leave() { s.command(wire.Leave, "") }
 // that is closing calls it, and keeps ticking for a moment until it is true.
 // The player's seat is held, so they can come back.
 func (s *Station) Retire() bool {
+	if !s.commands.retiring {
+		s.sealBeforeGoing()
+	}
 	s.commands.retiring = true
-	return !s.needed()
+	return !s.needed() && (!s.link.welcomed || !s.audits.awaited)
 }
 
 // needed reports whether others would notice if the station went now.

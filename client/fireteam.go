@@ -29,6 +29,9 @@ func (s *Station) setFireteam(now time.Time, m *wire.Fireteam) {
 			s.stood.at, _, _ = b.locate()
 		}
 		// Even in the same instance, a new mission is a new seat.
+		for b := range s.bubbles {
+			b.abdicate(now)
+		}
 		s.briefing, s.journey, s.here, s.near = briefing{}, journey{clear: s.commands.resuming && s.fireteam.Code == ""}, nil, nil
 	}
 	// The node lets a new link reach an instance only once it has named it.
@@ -52,6 +55,11 @@ func (s *Station) takeSeats(now time.Time) {
 	here, near := s.bubble(f.Here.Instance), s.bubble(f.Near.Instance)
 	if here == nil || here != s.here {
 		s.journey.begin(now, s.here, f.Here.Bubble)
+	}
+	for b := range s.bubbles {
+		if b != here && b != near {
+			b.abdicate(now)
+		}
 	}
 	s.here, s.near = here, near
 	for _, seat := range []struct {

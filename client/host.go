@@ -6,31 +6,28 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/internal/feed"
+	"github.com/orrery/orrery/internal/hosting"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
-	"github.com/orrery/orrery/sensor"
 )
 
 // host is this station's reign over a bubble.
 type host struct {
 	service
 
-	// live is set once the simulation is running. Until then the host gathers
-	// what it needs to begin: see migration.go.
-	live     bool
+	// course has the simulation. Until it has begun, the host gathers what it needs: see migration.go.
+	course   *hosting.Course
 	elected  time.Time
 	handover *wire.Handover
 
 	// until is the last tick to simulate, once the state has been handed over.
 	until uint32
 
-	tick      uint32
 	applied   uint32 // this station's own last input
 	published replica.World
 	feeds     []guest
-	ledgers   []*ledger
-	inputs    []Input // scratch
+	inputs    []hosting.Input // scratch
 }
 
 // guest is a peer, with the feed that its inputs arrive on.
@@ -41,37 +38,27 @@ type guest struct {
 }
 
 func newHost(now time.Time, b *bubble) *host {
-	return &host{service: b.serve(), elected: now}
+	h := &host{service: b.serve(), course: hosting.New(b.setting.schema, len(b.setting.level.Places)), elected: now}
+	h.record()
+	return h
 }
 
-// seat brings the feeds, the ledgers and the simulation into line with the roster.
-func (h *host) seat() {
+// seat brings the feeds and the course into line with the roster.
+func (h *host) seat(now time.Time) {
 	b := h.bubble
 	// A feed outlasts a dropped link, so that the peer resumes with a delta.
 	h.feeds = slices.DeleteFunc(h.feeds, func(f guest) bool {
 		seat := b.seat(f.player)
 		return seat.Player == 0 || seat.Station != 0 && seat.Station != f.station
 	})
-	var seats []Seat
 	for _, seat := range b.roster.Seats {
-		if !seat.Watching {
-			seats = append(seats, Seat{Player: seat.Player, Team: seat.Team, Entry: seat.Entry, Away: seat.Station == 0, Moved: seat.Moved, At: seat.At})
-		}
 		if seat.Player != b.station.player && seat.Station != 0 && h.feed(seat.Player) == nil {
 			h.feeds = append(h.feeds, guest{seat.Player, seat.Station, feed.Of(h.store).Feeds[seat.Player]})
 		}
 	}
-
-	h.ledgers = slices.DeleteFunc(h.ledgers, func(l *ledger) bool { return !slices.Contains(b.roster.Teams, l.team) })
-	for _, team := range b.roster.Teams {
-		if h.ledger(team) == nil {
-			h.ledgers = append(h.ledgers, &ledger{team: team})
-		}
-	}
-	if h.live {
-		b.simulation.Seat(seats)
-		h.prune()
-	}
+	h.expect(now, b.roster.Stamp)
+	h.course.Seat(&b.roster)
+	h.sealIfDue(now)
 }
 
 func (h *host) feed(player schema.Player) *guest {
@@ -81,79 +68,35 @@ func (h *host) feed(player schema.Player) *guest {
 	return nil
 }
 
-func (h *host) ledger(team sensor.Team) *ledger {
-	if i := slices.IndexFunc(h.ledgers, func(l *ledger) bool { return l.team == team }); i >= 0 {
-		return h.ledgers[i]
-	}
-	return nil
-}
-
-// prune removes what belonged to activities that have gone. It waits until it
-// knows all the sensors that are left.
-func (h *host) prune() {
-	if h.lacksAuth() {
-		return
-	}
-	var keep []sensor.ID
-	for _, l := range h.ledgers {
-		for _, e := range l.entries {
-			keep = append(keep, e.ID)
-		}
-	}
-	h.bubble.simulation.Keep(keep)
-}
-
-func (h *host) lacksAuth() bool {
-	return slices.ContainsFunc(h.ledgers, func(l *ledger) bool { return l.serial == 0 })
-}
-
-func (h *host) unacknowledged() bool {
-	return slices.ContainsFunc(h.ledgers, func(l *ledger) bool { return l.acked < l.sequence })
-}
-
-func (h *host) held() []wire.Held {
-	held := make([]wire.Held, len(h.ledgers))
-	for i, l := range h.ledgers {
-		held[i] = wire.Held{Team: l.team, Serial: l.serial}
-	}
-	return held
-}
-
 func (h *host) receiveAuth(now time.Time, m *wire.Auth) error {
-	l := h.ledger(m.Team)
-	if l == nil {
-		return nil
-	}
-	if err := l.receive(m, h.bubble.setting); err != nil {
+	h.expect(now, m.Stamp)
+	if err := h.course.Receive(m); err != nil {
 		return err
 	}
-	switch {
-	case !h.live:
+	if !h.course.Begun() {
 		h.tryToBegin(now)
-	case m.Full:
-		h.prune()
-		fallthrough
-	default:
-		l.apply(h.bubble.simulation)
 	}
+	h.sealIfDue(now)
 	return nil
 }
 
 // advance simulates some ticks after skipping others, and tells everyone the result.
 func (h *host) advance(now time.Time, ticks, skipped int) {
 	b := h.bubble
-	if !h.live {
+	if !h.course.Begun() {
 		h.tryToBegin(now)
 		return
 	}
-	if h.until != 0 && int32(h.tick-h.until) >= 0 {
+	if h.until != 0 && int32(h.course.Tick()-h.until) >= 0 {
 		b.host = nil
 		return
 	}
-	h.tick += uint32(skipped)
+	// A pause that began before the election is no part of the reign.
+	h.course.Skip(uint32(min(skipped, int(now.Sub(h.elected)/TickTime))))
 	h.simulate(now, ticks)
 	if h.until == 0 {
-		h.report(now)
+		h.course.Report(now, func(report *wire.Report) { b.station.link.send(report) })
+		h.sealIfDue(now)
 	}
 }
 
@@ -165,11 +108,9 @@ func (h *host) simulate(now time.Time, ticks int) {
 		h.applied = stale
 	}
 	for range ticks {
-		h.tick++
-		b.simulation.Step(h.tick, h.gather())
+		h.course.Step(h.gather())
 	}
-	h.published.Reset(h.tick)
-	b.simulation.Publish(&h.published)
+	h.course.Publish(&h.published)
 	if err := h.store.Publish(&h.published); err != nil {
 		b.station.stop(fmt.Errorf("%w: %w", ErrIncompatible, err))
 		return
@@ -180,27 +121,17 @@ func (h *host) simulate(now time.Time, ticks int) {
 }
 
 // gather returns each player's input for the next tick.
-func (h *host) gather() []Input {
+func (h *host) gather() []hosting.Input {
 	h.inputs = h.inputs[:0]
 	for input := range h.bubble.inputs.After(h.applied) {
 		h.applied = input.Number
-		h.inputs = append(h.inputs, Input{h.bubble.station.player, input.Record, input.Seen})
+		h.inputs = append(h.inputs, hosting.Input{Player: h.bubble.station.player, Number: input.Number, Seen: input.Seen, Record: input.Record})
 		break
 	}
 	for _, f := range h.feeds {
 		if record, seen, ok := f.Next(); ok {
-			h.inputs = append(h.inputs, Input{f.player, record, seen})
+			h.inputs = append(h.inputs, hosting.Input{Player: f.player, Number: f.Applied(), Seen: seen, Record: record})
 		}
 	}
-	return slices.DeleteFunc(h.inputs, func(input Input) bool { return h.bubble.seat(input.Player).Watching })
-}
-
-func (h *host) report(now time.Time) {
-	b := h.bubble
-	for _, l := range h.ledgers {
-		if report := l.report(now, b.simulation); report != nil {
-			report.Instance, report.Reign = b.Instance, h.reign
-			b.station.link.send(report)
-		}
-	}
+	return h.inputs
 }

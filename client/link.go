@@ -153,7 +153,7 @@ func (s *Station) expectsNews(now time.Time) bool {
 		return s.anyBubble((*bubble).expectsNews)
 	}
 	return s.anyBubble(func(b *bubble) bool {
-		return b.reigning() && (b.host.unacknowledged() || b.accompanied() && now.Sub(l.heard) > hostDoubtAfter)
+		return b.reigning() && (b.host.course.Unacknowledged() || b.accompanied() && now.Sub(l.heard) > hostDoubtAfter)
 	})
 }
 

@@ -1,9 +1,11 @@
 package client
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/orrery/orrery/internal/hosting"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/transport"
 )
@@ -31,14 +33,14 @@ const (
 // changeHost follows the roster into a new reign.
 func (b *bubble) changeHost(now time.Time) {
 	me, roster := b.station.player, &b.roster
-	giving := roster.Giver == me && b.host != nil && b.host.live && b.host.reign+1 == roster.Reign
+	giving := roster.Giver == me && b.host != nil && b.host.course.Begun() && b.host.reign+1 == roster.Reign
 	if giving {
-		b.host.handOver()
+		b.host.handOver(now)
 		if heir := b.host.feed(roster.Host); heir != nil {
 			b.picture.playout.Expect(now, heir.RoundTrip()/2)
 		}
 	} else {
-		b.host = nil
+		b.abdicate(now)
 	}
 	if b.peer != nil && b.peer.mirror().Following() {
 		b.former = b.peer
@@ -55,18 +57,21 @@ func (b *bubble) changeHost(now time.Time) {
 }
 
 // handOver sends the whole state to the roster's host.
-func (h *host) handOver() {
+func (h *host) handOver(now time.Time) {
 	b := h.bubble
-	h.until = h.tick + overlap
-	m := wire.Handover{Tick: h.tick, Until: h.until, Schema: b.station.config.Game.Schema.Hash(), State: b.simulation.Save(nil)}
+	h.until = h.course.Tick() + overlap
+	m := h.course.Handover()
+	m.Until, m.Schema = h.until, b.station.config.Game.Schema.Hash()
 	m.Inputs = append(m.Inputs, wire.AppliedInput{Player: b.station.player, Station: b.station.id, Number: h.applied})
 	for _, f := range h.feeds {
 		m.Inputs = append(m.Inputs, wire.AppliedInput{Player: f.player, Station: f.station, Number: f.Applied()})
 	}
-	for _, l := range h.ledgers {
-		for _, e := range l.entries {
-			m.Sensors = append(m.Sensors, wire.AppliedSensor{ID: e.ID, Generation: e.Generation})
-		}
+	if last := h.course.Seal(true); last != nil {
+		last.Seal.Handover = hosting.DigestOf(m)
+		b.station.commit(now, last)
+	}
+	if len(b.roster.Stamp) > 0 {
+		hosting.Sign(b.station.keys.private(), &b.roster, m)
 	}
 	// A state that is too large is left out, and the new host uses its duplicas.
 	packet := m.Append(wire.AppendPeer(nil, wire.PeerHandover, wire.TagOf(b.Instance, b.roster.Reign)))
@@ -76,7 +81,7 @@ func (h *host) handOver() {
 }
 
 func (h *host) receiveHandover(payload []byte) {
-	if m := new(wire.Handover); !h.live && m.Unmarshal(payload) == nil {
+	if m := new(wire.Handover); !h.course.Begun() && m.Unmarshal(payload) == nil {
 		h.handover = m
 	}
 }
@@ -84,10 +89,9 @@ func (h *host) receiveHandover(payload []byte) {
 // tryToBegin starts the simulation, once there is nothing more worth waiting for.
 func (h *host) tryToBegin(now time.Time) {
 	b, waited := h.bubble, now.Sub(h.elected)
-	anyAuth := slices.ContainsFunc(h.ledgers, func(l *ledger) bool { return l.serial != 0 })
 	allInputs := !slices.ContainsFunc(h.feeds, func(f guest) bool { return !f.Ready() })
 	switch {
-	case h.lacksAuth() && (waited < awaitAuth || !anyAuth):
+	case h.course.LacksAuth() && (waited < awaitAuth || !h.course.HasAuth()):
 		return
 	case b.roster.Giver != 0 && h.handover == nil && waited < awaitHandover:
 		return
@@ -102,24 +106,39 @@ func (h *host) tryToBegin(now time.Time) {
 	} else if b.latest != nil {
 		present = b.latest.Tick + 1
 	}
-	graceful := h.handover != nil && h.handover.Schema == b.station.config.Game.Schema.Hash() && b.simulation.Load(h.handover.State) == nil
-	if graceful {
-		h.continueFrom(h.handover)
-	} else {
+	graceful := h.handover != nil && h.continueFrom(h.handover)
+	if !graceful {
 		h.adopt(present - 1)
 	}
-	h.live, h.handover, b.former = true, nil, nil
-	h.seat()
-	for _, l := range h.ledgers {
-		l.apply(b.simulation)
+	if h.handover, b.former = nil, nil; h.course.Begun() {
+		b.announce(graceful)
+		h.simulate(now, min(max(int(int32(present-h.course.Tick())), 1), overlap))
 	}
-	b.announce(graceful)
-	h.simulate(now, min(max(int(int32(present-h.tick)), 1), overlap))
 }
 
-// continueFrom takes up a handed-over state that is already loaded.
-func (h *host) continueFrom(m *wire.Handover) {
-	h.tick = m.Tick
+// simulation returns the one to begin the reign in, or nil if the station has had to stop.
+// A recorded reign has its own, as its audit will, which nothing else has touched.
+func (h *host) simulation() hosting.Simulation {
+	b := h.bubble
+	if h.course.Window() == 0 {
+		return hosting.Adapt(b.simulation)
+	}
+	fresh, err := b.station.config.Game.NewSimulation(b.setting.bubble(b.Instance))
+	if err != nil {
+		b.station.stop(fmt.Errorf("%w: bubble %q: %w", ErrIncompatible, b.Bubble, err))
+		return nil
+	}
+	return hosting.Adapt(fresh)
+}
+
+// continueFrom takes up a handed-over state, if it can.
+func (h *host) continueFrom(m *wire.Handover) bool {
+	if m.Schema != h.bubble.station.config.Game.Schema.Hash() || h.course.Window() != 0 && !h.course.Genuine(m) {
+		return false
+	}
+	if simulation := h.simulation(); simulation == nil || h.course.Continue(simulation, m) != nil {
+		return false
+	}
 	for _, input := range m.Inputs {
 		if f := h.feed(input.Player); f != nil && f.station == input.Station {
 			f.ResumeAfter(input.Number)
@@ -127,17 +146,13 @@ func (h *host) continueFrom(m *wire.Handover) {
 			h.applied = input.Number
 		}
 	}
-	for _, applied := range m.Sensors {
-		if l := h.ledger(applied.ID.Team()); l != nil {
-			l.inherit(applied)
-		}
-	}
+	return true
 }
 
 // adopt starts from the station's duplicas, if it has any.
 func (h *host) adopt(tick uint32) {
 	b := h.bubble
-	h.tick, h.applied = tick, b.applied
+	h.applied = b.applied
 	if b.latest != nil {
 		h.published.Tick = b.latest.Tick
 		for o := range b.latest.All() {
@@ -146,5 +161,7 @@ func (h *host) adopt(tick uint32) {
 			}
 		}
 	}
-	b.simulation.Adopt(&h.published)
+	if simulation := h.simulation(); simulation != nil {
+		h.course.Adopt(simulation, tick, &h.published)
+	}
 }

@@ -24,6 +24,10 @@ type setting struct {
 	schema *schema.Schema
 }
 
+func (s *setting) bubble(instance wire.Instance) Bubble {
+	return Bubble{Level: s.level, Units: s.Units, MaxAI: int(s.MaxAI), Seed: uint64(instance)}
+}
+
 // settings holds at most two: the player's bubble, and the one that they may go to next.
 type settings [2]download
 

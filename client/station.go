@@ -66,6 +66,7 @@ type Station struct {
 	commands commands
 	settings settings
 	events   []Event
+	audits   audits
 
 	player    schema.Player
 	name      string
@@ -125,6 +126,7 @@ func NewStation(config Config) *Station {
 	s := &Station{config: config, keys: keys, rand: rand.New(rand.NewPCG(config.Seed, 0))}
 	s.id = wire.Station(s.rand.Uint32() | 1)
 	s.link.contacts.compressor = config.Compressor
+	s.audits = newAudits(&config.Game)
 	s.SetRelayOnly(config.RelayOnly)
 	s.input = controls.NewLatch(inputOf(config.Game.Schema))
 	return s
@@ -171,6 +173,7 @@ func (s *Station) tick(now time.Time) {
 	s.input.Ticked()
 	s.travel(now)
 	s.tendContacts(now)
+	s.tendAudits(now)
 	s.tendMeter(now)
 }
 
@@ -272,6 +275,8 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		if b := s.bubble(m.Instance); b != nil {
 			b.receiveAuth(now, m)
 		}
+	case *wire.Challenge:
+		s.receiveChallenge(now, m)
 	case *wire.Probe:
 		// A host that still receives but is no longer ticked must not pass for a live one.
 		if b := s.bubble(m.Instance); b != nil && b.reigning() && b.roster.Reign == m.Reign && now.Sub(s.nextTick) < maxCatchUp*TickTime {

@@ -10,6 +10,7 @@ const (
 	Animation   = 1 // a file of clips and states
 	Backup      = 1 // the file of orrery backup
 	Edition     = 1 // a game's files, as one archive
+	Evidence    = 1 // a host's window, and all else that its audit needs
 	Frame       = 1 // a simulation's saved state
 	Journal     = 1 // an activity's records
 	JournalFile = 1 // those records and their game, as orrery journal saves them
@@ -29,7 +30,7 @@ const (
 // Versions returns each of the constants, under the name that orrery version gives it.
 func Versions() map[string]int {
 	return map[string]int{
-		"animation": Animation, "backup": Backup, "edition": Edition, "frame": Frame,
+		"animation": Animation, "backup": Backup, "edition": Edition, "evidence": Evidence, "frame": Frame,
 		"journal": Journal, "journal_file": JournalFile, "leaderboard": Leaderboard, "ledger": Ledger, "level": Level,
 		"player_map": PlayerMap, "queue": Queue, "record": Record, "replay": Replay,
 		"start_note": StartNote, "stats_entry": StatsEntry, "stats_record": StatsRecord, "tape": Tape,

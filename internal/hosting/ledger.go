@@ -1,4 +1,4 @@
-package client
+package hosting
 
 import (
 	"bytes"
@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
 )
 
 const (
-	// reportEvery is the least time between two reports to an activity.
+	// reportEvery is the least time between two reports to an activity. A tick
+	// that comes up to half a tick early still counts.
 	reportEvery = 100 * time.Millisecond
+	reportAfter = reportEvery - time.Second/60
 
 	// repeatReport is how long a report waits to be acknowledged.
 	repeatReport = time.Second
@@ -31,7 +34,9 @@ type ledger struct {
 	age    wire.Millis
 
 	sequence, acked uint32
-	read, sent      time.Time
+
+	// read and sent only pace the host, and are no part of a keyframe.
+	read, sent time.Time
 
 	// found is where the world disagreed with the sensors, once it was reconciled.
 	reconciled bool
@@ -58,7 +63,7 @@ const (
 )
 
 // receive takes in a set of auth state.
-func (l *ledger) receive(m *wire.Auth, setting *setting) error {
+func (l *ledger) receive(m *wire.Auth, kinds *schema.Schema, places int) error {
 	if m.Age < l.age {
 		return nil // it would take the world back in time
 	}
@@ -68,24 +73,32 @@ func (l *ledger) receive(m *wire.Auth, setting *setting) error {
 	}
 	l.serial, l.acked = m.Serial, max(l.acked, m.Acked)
 	for _, s := range m.Sensors {
-		if err := l.receiveSensor(s, setting); err != nil {
+		if err := l.receiveSensor(s, kinds, places); err != nil {
 			return fmt.Errorf("sensor %d from the server: %w", s.Number, err)
 		}
 	}
 	return nil
 }
 
-func (l *ledger) receiveSensor(s wire.Sensor, setting *setting) error {
+func newEntry(id sensor.ID, s wire.Sensor, kinds *schema.Schema, places int) (*entry, error) {
+	if int(s.Kind) >= len(kinds.Sensors) || int(s.Place) > places {
+		return nil, fmt.Errorf("there is no kind %d, or no place %d", s.Kind, s.Place)
+	}
+	kind := kinds.Sensors[s.Kind]
+	e := &entry{debt: owesWhole, told: kind.Sense.New(), Sensor: sensor.Sensor{
+		ID: id, Kind: kind, Place: s.Place, Auth: kind.Auth.New(), Sense: kind.Sense.New(),
+	}}
+	if s.On != 0 {
+		e.On = sensor.NewID(id.Team(), s.On)
+	}
+	return e, nil
+}
+
+func (l *ledger) receiveSensor(s wire.Sensor, kinds *schema.Schema, places int) error {
 	if int(s.Number) == len(l.entries)+1 {
-		if int(s.Kind) >= len(setting.schema.Sensors) || int(s.Place) > len(setting.level.Places) {
-			return fmt.Errorf("there is no kind %d, or no place %d", s.Kind, s.Place)
-		}
-		kind := setting.schema.Sensors[s.Kind]
-		e := &entry{debt: owesWhole, told: kind.Sense.New(), Sensor: sensor.Sensor{
-			ID: sensor.NewID(l.team, s.Number), Kind: kind, Place: s.Place, Auth: kind.Auth.New(), Sense: kind.Sense.New(),
-		}}
-		if s.On != 0 {
-			e.On = sensor.NewID(l.team, s.On)
+		e, err := newEntry(sensor.NewID(l.team, s.Number), s, kinds, places)
+		if err != nil {
+			return err
 		}
 		l.entries = append(l.entries, e)
 	}
@@ -155,13 +168,9 @@ func (l *ledger) readBack(world Simulation, restored []*entry) {
 	}
 }
 
-// report reads the world, and returns the report to send now, if any.
-func (l *ledger) report(now time.Time, world Simulation) *wire.Report {
-	if l.serial == 0 || now.Sub(l.read) < reportEvery-TickTime/2 {
-		return nil
-	}
-	l.read = now
-	changed := l.sequence == 0 && len(l.found) > 0
+// readAll reads the world, and reports whether there is news for the activity.
+func (l *ledger) readAll(world Simulation) (changed bool) {
+	changed = l.sequence == 0 && len(l.found) > 0
 	for _, e := range l.entries {
 		if len(e.Sense) == 0 {
 			continue
@@ -174,11 +183,12 @@ func (l *ledger) report(now time.Time, world Simulation) *wire.Report {
 	}
 	if changed {
 		l.sequence++
-	} else if l.acked >= l.sequence || now.Sub(l.sent) < repeatReport {
-		return nil
 	}
+	return changed
+}
 
-	l.sent = now
+// report returns all that the activity has yet to acknowledge.
+func (l *ledger) report() *wire.Report {
 	report := &wire.Report{Team: l.team, Sequence: l.sequence}
 	if l.acked == 0 {
 		report.Found = l.found

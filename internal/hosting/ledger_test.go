@@ -1,4 +1,4 @@
-package client
+package hosting
 
 import (
 	"testing"
@@ -18,7 +18,7 @@ func TestAnOvertakenAuthIsIgnored(t *testing.T) {
 		{wire.Auth{Serial: 91, Age: 500}, 11},
 		{wire.Auth{Full: true, Serial: 20, Age: 600}, 20},
 	} {
-		if err := l.receive(&step.auth, nil); err != nil || l.serial != step.held {
+		if err := l.receive(&step.auth, nil, 0); err != nil || l.serial != step.held {
 			t.Errorf("after %+v the host holds %d: %v", step.auth, l.serial, err)
 		}
 	}
