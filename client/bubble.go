@@ -46,6 +46,7 @@ type bubble struct {
 	peer, former *peer
 
 	inputs  *feed.Inputs
+	since   uint32 // the first of those that the station signs for
 	packet  []byte // scratch
 	picture picture
 
@@ -66,9 +67,9 @@ func newBubble(s *Station, where wire.Location, setting *setting) (*bubble, erro
 	}
 	b := &bubble{
 		Location: where, station: s, setting: setting, simulation: simulation, store: store,
-		inputs:  feed.Of(store).Inputs,
 		picture: newPicture(),
 	}
+	b.numberInputs()
 	b.translate()
 	b.objects = Objects{Store: store, own: s.config.Game.Schema, translator: b.translator}
 	return b, nil
@@ -115,8 +116,7 @@ func (b *bubble) advance(now time.Time, due int) {
 		b.former.exchange(now)
 	}
 	if b.peer != nil {
-		b.peer.exchange(now)
-		b.peer.watch(now)
+		b.peer.advance(now)
 	}
 	b.predict(now)
 
@@ -157,6 +157,9 @@ func sameFitness(a, b wire.Fitness) bool {
 func (b *bubble) attend(now time.Time) {
 	b.attended, b.fitness = now, b.measure()
 	m := &wire.Attend{Instance: b.Instance, Fitness: b.fitness, At: b.carried, Roster: b.roster.Serial}
+	if b.fitness.Build != 0 {
+		m.Key, m.Since = b.station.keys.public(), b.since
+	}
 	if b.reigning() {
 		m.Reign, m.Held = b.host.reign, b.host.course.Held()
 	}
@@ -228,6 +231,8 @@ func (b *bubble) serves(tag wire.Tag) bool {
 // take gives a well-formed packet to the reign that it is for.
 func (b *bubble) take(now time.Time, from schema.Player, data []byte) {
 	switch kind, tag, payload, _ := wire.SplitPeer(data); {
+	case b.peer != nil && tag == b.peer.tag && kind == wire.PeerRequest && from == b.peer.host:
+		b.peer.sign(now, payload)
 	case b.peer != nil && tag == b.peer.tag:
 		b.peer.receive(now, b.peer.packet(from, kind, payload))
 	case b.former != nil && tag == b.former.tag:

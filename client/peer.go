@@ -27,6 +27,8 @@ type peer struct {
 
 	heard      time.Time
 	complained time.Time
+	treatment  treatment
+	notary     notary
 }
 
 func newPeer(now time.Time, b *bubble) *peer {
@@ -37,7 +39,18 @@ func newPeer(now time.Time, b *bubble) *peer {
 
 func (p *peer) mirror() *feed.Mirror { return feed.Of(p.store).Mirror }
 
-func (p *peer) excuse(now time.Time) { p.heard = now.Add(settleFor) }
+func (p *peer) excuse(now time.Time) {
+	p.heard = now.Add(settleFor)
+	p.treatment = treatment{since: p.heard}
+}
+
+// advance is a tick's work.
+func (p *peer) advance(now time.Time) {
+	p.remember()
+	p.exchange(now)
+	p.watch(now)
+	p.grieve(now)
+}
 
 func (p *peer) receive(now time.Time, packet replica.Packet) {
 	fresh, err := p.store.Receive(now, packet)
@@ -49,6 +62,7 @@ func (p *peer) receive(now time.Time, packet replica.Packet) {
 		return
 	}
 	b := p.bubble
+	p.treatment.note(b.inputs.Newest() - p.mirror().Applied())
 	if p == b.peer && b.announced.reign != p.reign {
 		b.host, b.former = nil, nil
 		b.announce(b.roster.Giver != 0)

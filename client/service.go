@@ -44,10 +44,13 @@ type service struct {
 	tag    wire.Tag
 	store  *replica.Store
 	world  replica.World // as last shown
+
+	// marks are those that a host has yet to answer, by whom they are about.
+	marks map[schema.Player]*wire.Mark
 }
 
 func (b *bubble) serve() service {
-	return service{bubble: b, reign: b.roster.Reign, tag: wire.TagOf(b.Instance, b.roster.Reign), store: b.store}
+	return service{bubble: b, reign: b.roster.Reign, tag: wire.TagOf(b.Instance, b.roster.Reign), store: b.store, marks: map[schema.Player]*wire.Mark{}}
 }
 
 var peerKinds = [...]wire.PeerKind{replica.Snapshot: wire.PeerSnapshot, replica.Reply: wire.PeerInputs, replica.Messages: wire.PeerMessages}
@@ -57,6 +60,7 @@ func (v *service) exchange(now time.Time) {
 	b := v.bubble
 	for _, p := range v.store.Tick(now) {
 		b.station.dispatch(now, p.Peer, append(b.begin(peerKinds[p.Kind], v.tag), p.Data...))
+		v.escort(p)
 	}
 }
 

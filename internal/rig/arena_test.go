@@ -38,10 +38,10 @@ type arena struct {
 
 // A tally is what has happened since it was last cleared.
 type tally struct {
-	relayed, complaints, pings int // packets sent to the node
-	signals                    map[wire.Step]int
-	changes                    []client.HostChanged // as the last player saw them
-	away                       bool                 // the host took someone to be away
+	relayed, complaints, pings, marks int // packets sent to the node
+	signals                           map[wire.Step]int
+	changes                           []client.HostChanged // as the last player saw them
+	away                              bool                 // the host took someone to be away
 
 	// frozen is the longest that any picture stood still.
 	frozen time.Duration
@@ -92,6 +92,8 @@ func (a *arena) count(packet transport.Packet) {
 		a.relayed++
 	case *wire.Complaint:
 		a.complaints++
+	case *wire.Mark:
+		a.marks++
 	case *wire.Ping:
 		a.pings++
 	case *wire.Signal:

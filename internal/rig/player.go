@@ -31,6 +31,10 @@ type Player struct {
 	// Sending, if set, sees each packet as it leaves.
 	Sending func(transport.Packet)
 
+	// Tamper, if set, stands between the station and its link, as an altered game might.
+	// Each packet, either way, goes on only if and when it calls pass.
+	Tamper func(packet transport.Packet, outward bool, pass func())
+
 	// Station is nil while the player's game is not running, and Link while it has none.
 	Station *client.Station
 	Link    *virtual.Link
@@ -143,7 +147,7 @@ func (p *Player) flush() {
 	out := station.Output()
 	for _, packet := range out.Packets {
 		if p.Link != nil {
-			_ = p.Link.Send(packet) // a link that fails closes
+			p.send(packet)
 			if p.Sending != nil {
 				p.Sending(packet)
 			}
@@ -161,6 +165,15 @@ func (p *Player) flush() {
 	}
 	if out.Dial {
 		p.rig.Clock.After(handshake*p.Conditions.Delay, func() { p.connect(station) })
+	}
+}
+
+// send ignores errors, since a link that fails closes.
+func (p *Player) send(packet transport.Packet) {
+	if link := p.Link; p.Tamper == nil {
+		_ = link.Send(packet)
+	} else {
+		p.Tamper(packet, true, func() { _ = link.Send(packet) })
 	}
 }
 
@@ -187,6 +200,16 @@ type end struct {
 }
 
 func (e *end) Receive(packet transport.Packet) {
+	switch p := e.player; {
+	case p.Link != e.link:
+	case p.Tamper == nil:
+		e.deliver(packet)
+	default:
+		p.Tamper(packet, false, func() { e.deliver(packet) })
+	}
+}
+
+func (e *end) deliver(packet transport.Packet) {
 	if p := e.player; p.Link == e.link {
 		p.rig.note(packet)
 		p.Station.Receive(p.rig.Clock.Now(), packet)

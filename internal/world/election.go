@@ -18,7 +18,8 @@ const (
 	probeEvery = 100 * time.Millisecond
 
 	// longSilence is how long a peer must have heard nothing for that to count
-	// against a host that fails its probe. A majority needs a little longer.
+	// against a host that fails its probe. One peer alone may be lying, so the
+	// probe must then have gone unanswered as long. A majority needs a little longer.
 	longSilence     = 700 * time.Millisecond
 	majoritySilence = 900 * time.Millisecond
 
@@ -54,6 +55,14 @@ type standing struct {
 	complained time.Time
 	silence    time.Duration
 	deposed    time.Time
+
+	// escort is the one under way, and escortFor how long the last was for. No other begins before rested.
+	escort    *escort
+	escortFor time.Duration
+	rested    time.Time
+
+	// starver is set once an escort has shown that the station, as host, starved a peer.
+	starver bool
 }
 
 // probe is the question to a host that is under suspicion.
@@ -93,9 +102,14 @@ func (in *instance) review(t *actor.Turn) {
 	} else {
 		in.election.probe.deadline = time.Time{}
 	}
+	in.tendEscorts(t, host)
 	successor := in.successor(t.Now, host)
 	switch {
 	case successor == nil:
+	case in.starves():
+		host.starver = true
+		in.forgetComplaints() // or they would favour the peer whose world is the oldest
+		in.elect(t, in.successor(t.Now, host), nil)
 	case in.failed(t.Now, host):
 		host.deposed = t.Now
 		in.elect(t, successor, nil)
@@ -107,14 +121,15 @@ func (in *instance) review(t *actor.Turn) {
 // givesWay reports whether a working host should hand over to a successor.
 func (in *instance) givesWay(now time.Time, host, successor *seat) bool {
 	e := &in.election
-	ready := host.fitness.Current && successor.fitness.Current && !successor.disgraced(now)
+	settled := now.Sub(e.elected) >= shortestReign
+	ready := (host.fitness.Current || settled) && successor.fitness.Current && !successor.disgraced(now)
 	if !ready || successor.reluctance() != host.reluctance() || in.cost(host)-in.cost(successor) < betterBy {
 		e.bettered = now
 	}
 	if successor.reluctance() != host.reluctance() {
 		return ready && successor.reluctance() < host.reluctance()
 	}
-	return now.Sub(e.bettered) >= betterFor && now.Sub(e.elected) >= shortestReign
+	return now.Sub(e.bettered) >= betterFor && settled
 }
 
 // question probes the host, unless it has only just answered.
@@ -136,8 +151,13 @@ func (in *instance) question(t *actor.Turn, host *seat) {
 }
 
 func (in *instance) failed(now time.Time, host *seat) bool {
-	unanswered := !in.election.probe.deadline.IsZero() && !now.Before(in.election.probe.deadline)
-	if unanswered && (!host.present() || in.troubled(now, longSilence) > 0) {
+	if deadline := in.election.probe.deadline; !deadline.IsZero() && !now.Before(deadline) {
+		witnesses := in.troubled(now, longSilence)
+		if !host.present() || witnesses > 1 || witnesses == 1 && now.Sub(deadline) >= longSilence-probeFor {
+			return true
+		}
+	}
+	if in.ignoresMarks(now) && !now.Before(in.election.lenientUntil) {
 		return true
 	}
 	peers := 0
@@ -160,6 +180,12 @@ func (in *instance) troubled(now time.Time, silence time.Duration) (n int) {
 	return n
 }
 
+func (in *instance) forgetComplaints() {
+	for _, seat := range in.seats {
+		seat.complained = time.Time{}
+	}
+}
+
 func (s *seat) complaining(now time.Time) bool {
 	return s.present() && !s.complained.IsZero() && now.Sub(s.complained) < complaintLasts
 }
@@ -180,7 +206,7 @@ func (in *instance) elect(t *actor.Turn, host, giver *seat) {
 		s.Giver = giver.Player
 	}
 	for seat := range in.stations {
-		seat.complained = time.Time{}
+		seat.standing = standing{deposed: seat.deposed, starver: seat.starver}
 	}
 	in.election = election{elected: t.Now, bettered: t.Now, lenientUntil: in.election.lenientUntil}
 	in.unsaved, in.untold = true, true

@@ -27,6 +27,9 @@ func (s *seat) roundTrip() time.Duration {
 func (in *instance) cost(s *seat) time.Duration {
 	quality := s.fitness.Quality
 	cost := s.roundTrip() + costOfSlowness*max(min(quality.FrameTime.Duration(), longestMeasured)-smoothFrame, 0)
+	if s.Player == in.state.Host {
+		cost = max(cost, in.measuredTrip())
+	}
 
 	// Peers measure the loss of the host's snapshots. What they all lose is the host's doing.
 	loss, witnesses := uint16(1000), 0
@@ -93,7 +96,7 @@ func (in *instance) compare(now time.Time, a, b *seat) int {
 }
 
 func (s *seat) disgraced(now time.Time) bool {
-	return !s.deposed.IsZero() && now.Sub(s.deposed) < disgraceFor
+	return s.starver || !s.deposed.IsZero() && now.Sub(s.deposed) < disgraceFor
 }
 
 func trueFirst(a, b bool) int {

@@ -21,6 +21,7 @@ type instance struct {
 	id     wire.Instance
 	games  *catalog.Catalog
 	bubble *content.Bubble // nil until the first booking
+	input  *schema.Table   // nil for a game that has none
 	state  instanceState
 
 	unsaved   bool // state has changed
@@ -74,6 +75,9 @@ func (in *instance) load() error {
 	edition, err := in.games.Edition(in.state.Content)
 	if err == nil {
 		in.bubble = edition.Bubbles[in.state.Bubble]
+		if inputs := edition.Schema.Inputs; len(inputs) > 0 {
+			in.input = inputs[0]
+		}
 	}
 	return err
 }
@@ -237,6 +241,8 @@ func (in *instance) fromStation(t *actor.Turn, m mail.FromStation) {
 		if in.reigns(seat, m.Reign) {
 			in.election.probe = probe{answered: t.Now}
 		}
+	case *wire.Grievance, *wire.Escort, *wire.Mark:
+		in.fromEscort(t, seat, m)
 	}
 }
 

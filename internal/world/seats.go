@@ -67,7 +67,7 @@ func (s *seat) enter(at fixed.Vec3) {
 func (s *seat) view(team sensor.Team) wire.Seat {
 	view := wire.Seat{Player: s.Player, Name: s.Name, Team: team, Watching: !s.Entered, Trusted: s.Trusted, Entry: s.Entry, Moved: s.Moved, At: s.At}
 	if s.present() {
-		view.Station = s.link.Station
+		view.Station, view.Escorted = s.link.Station, s.escorted()
 	}
 	return view
 }
