@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/orrery/orrery/internal/content"
@@ -12,13 +13,15 @@ func Split(name string) (base, id string, derived bool) {
 	return strings.Cut(name, content.MapSeparator)
 }
 
-// With returns the edition with a player's map in it. The scripts and the schema are shared.
+// With returns the edition with a player's map in it. All that the map does not change is shared.
 func (e *Edition) With(m *content.PlayerMap) (*Edition, error) {
 	game, err := e.Game.With(m)
 	if err != nil {
 		return nil, err
 	}
-	return (&Edition{Game: game, Schema: e.Schema, Scripts: e.Scripts}).settle()
+	replaced := game.Activities[m.Activity].PlayerMaps
+	derived := &Edition{Game: game, Schema: e.Schema, Scripts: e.Scripts, Settings: maps.Clone(e.Settings)}
+	return derived.settle(func(b *content.Bubble) bool { return b.Name == replaced || b.LeadsTo(replaced) })
 }
 
 func (c *Catalog) derive(base, id string) (*Edition, error) {

@@ -41,12 +41,16 @@ func Compile(game *content.Game, builtIn *schema.Schema) (*Edition, error) {
 	if e.Schema == nil || e.Schema.Sensor("team") == nil {
 		return nil, errors.New("the game's schema lacks the stock sensors: parse it with sensor.Schema as an import")
 	}
-	return e.settle()
+	e.Settings = map[string][]byte{}
+	return e.settle(func(*content.Bubble) bool { return true })
 }
 
-func (e *Edition) settle() (*Edition, error) {
-	e.Settings = map[string][]byte{}
+// settle makes the settings of some bubbles.
+func (e *Edition) settle(stale func(*content.Bubble) bool) (*Edition, error) {
 	for name, bubble := range e.Bubbles {
+		if !stale(bubble) {
+			continue
+		}
 		setting, err := e.setting(bubble)
 		if err != nil {
 			return nil, fmt.Errorf("bubble %q: %w", name, err)
@@ -65,10 +69,8 @@ func (e *Edition) setting(bubble *content.Bubble) (s wire.Setting, err error) {
 		to, back := e.Through(bubble.Name, exit)
 		s.Exits = append(s.Exits, wire.Exit{Back: uint16(back + 1), Locked: to.Locked})
 	}
-	for name := range e.Bubbles {
-		if exit, ok := e.Way(bubble.Name, name); ok {
-			s.Ways[name] = uint16(exit + 1)
-		}
+	for name, exit := range e.Ways(bubble.Name) {
+		s.Ways[name] = uint16(exit + 1)
 	}
 	s.Level, err = bubble.Level.MarshalBinary()
 	return s, err

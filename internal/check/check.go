@@ -67,7 +67,9 @@ func FS(fsys fs.FS, game client.Game) Report {
 		c.checkScript(spec)
 	}
 	if err == nil {
-		c.checkExits()
+		for _, bubble := range slices.Sorted(maps.Keys(files.Bubbles)) {
+			c.checkExits(bubble)
+		}
 	}
 	return c.sorted()
 }
@@ -111,6 +113,13 @@ type checker struct {
 	home     *content.Bubble // of the script being checked
 	answers  map[string]answer
 	walkable map[*level.Level]*level.Grid
+	hints    int
+}
+
+// mayHint is false once more names have been searched for than could be shown. Each search reads all the names there are.
+func (c *checker) mayHint() bool {
+	c.hints++
+	return c.hints <= 4*MaxFindings
 }
 
 func newChecker(game client.Game) *checker {
@@ -167,8 +176,11 @@ type role struct {
 
 // scripts returns every mission, and then every public bubble's ambient script.
 func scripts(files *content.Game) (specs []role) {
+	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(files.Activities)) {
-		specs = append(specs, role{Script: files.Activities[name].Script})
+		if file := files.Activities[name].Script; !seen[file] {
+			specs, seen[file] = append(specs, role{Script: file}), true
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files.Bubbles)) {
 		if file := files.Bubbles[name].Script; file != "" {

@@ -16,6 +16,6 @@ func PlayerMap(edition *catalog.Edition, m *content.PlayerMap, game client.Game)
 	}
 	c.Warnings, c.line = append(c.Warnings, c.edition.Warnings...), c.edition.Line
 	c.checkScript(role{Script: c.edition.Activities[m.Activity].Script})
-	c.checkExits()
+	c.checkExits(c.edition.Activities[m.Activity].PlayerMaps)
 	return c.sorted()
 }

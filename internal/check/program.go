@@ -103,7 +103,13 @@ func (p *program) require(at script.Position, name string) {
 		}
 	}
 	p.open = true
-	files := luaFiles(p.edition.Files)
+	if p.pass != judging {
+		return
+	}
+	var files []string
+	if p.mayHint() {
+		files = luaFiles(p.edition.Files)
+	}
 	for _, file := range paths {
 		if hint := suggest.Hint(file, files); hint != "" {
 			p.errorf(at, "require finds no file %q%s", file, hint)
@@ -189,7 +195,11 @@ func (p *program) use(e *ast.IdentExpr, tested bool) value {
 // plainLua holds globals of Lua 5.1 that are no slip of the finger when they are missing.
 var plainLua = strings.Fields("collectgarbage debug dofile getfenv io load loadfile loadstring module os package setfenv")
 
-func (p *program) undefined(e *ast.IdentExpr, tested bool) {
+// meant returns a hint at the variable that an undefined name stands for, or "".
+func (p *program) meant(e *ast.IdentExpr) string {
+	if !p.mayHint() {
+		return ""
+	}
 	names := p.globalNames()
 	for _, v := range slices.Concat(p.scope, slices.Collect(maps.Values(p.globals))) {
 		if v.writes > 0 {
@@ -202,6 +212,11 @@ func (p *program) undefined(e *ast.IdentExpr, tested bool) {
 			hint = " (a local can only be used below its declaration)"
 		}
 	}
+	return hint
+}
+
+func (p *program) undefined(e *ast.IdentExpr, tested bool) {
+	hint := p.meant(e)
 	likely := hint != ""
 	if slices.Contains(plainLua, e.Value) {
 		hint, likely = " (it is part of Lua, but not of the sandbox)", false

@@ -1,20 +1,17 @@
 package check
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/script"
 	"github.com/orrery/orrery/level"
 )
 
-func (c *checker) checkExits() {
-	for _, name := range slices.Sorted(maps.Keys(c.edition.Bubbles)) {
-		b := c.edition.Bubbles[name]
-		for _, exit := range b.Level.Exits {
-			place := b.Level.Places[exit.Place].Name
-			c.checkReach(c.manifest("bubbles", name, "exits", place), b, place)
+func (c *checker) checkExits(bubble string) {
+	b, seen := c.edition.Bubbles[bubble], map[string]bool{}
+	for _, exit := range b.Level.Exits {
+		if place := b.Level.Places[exit.Place].Name; !seen[place] {
+			seen[place] = true
+			c.checkReach(c.manifest("bubbles", bubble, "exits", place), b, place)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 // nothing, since content.Load has. With no manifest at all it returns nil.
 func (c *checker) salvage(fsys fs.FS) *content.Game {
 	s := salvager{folder: userfile.NewFolder(fsys)}
+	s.maps = content.MapLoader(s.folder)
 	data, err := s.folder.Read(content.Manifest)
 	if err != nil {
 		return nil
@@ -59,7 +60,7 @@ func (c *checker) salvage(fsys fs.FS) *content.Game {
 type salvager struct {
 	userfile.Report // for reading values; its mistakes are dropped
 	folder          *userfile.Folder
-	cells           int
+	maps            *tiled.Loader
 }
 
 // file returns the name of the file that a value names, or "" if it cannot be read.
@@ -75,18 +76,17 @@ func (s *salvager) file(n *userfile.Node) string {
 // level returns a map's places, on open ground, or nil.
 func (s *salvager) level(n *userfile.Node) *level.Level {
 	name := s.file(n)
-	if name == "" || s.cells > content.MaxCells {
+	if name == "" {
 		return nil
 	}
-	m, err := tiled.Load(s.folder, name)
+	m, err := s.maps.Load(name)
 	if err != nil {
 		return nil
 	}
-	built, picture, err := m.Build(nil)
+	built, _, err := m.Build(nil)
 	if err != nil || len(built.Places) == 0 {
 		return nil
 	}
-	s.cells += m.Cells() + picture.Width*picture.Height
 	built.Spawn = 0 // any will do, with no walls
 	built.Settle()
 	return built

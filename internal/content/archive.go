@@ -10,9 +10,11 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/orrery/orrery/internal/formats"
+	"github.com/orrery/orrery/internal/userfile"
 )
 
 // An archive is a zip file, so that anyone can look inside one. It is sorted by
@@ -26,16 +28,24 @@ func (g *Game) Archive() []byte { return g.archive }
 
 // Open loads a game from what Archive returned. The archive need not be trusted.
 func Open(archive []byte) (*Game, error) {
-	files, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
+	// Package zip takes some 250 bytes for each entry, before it says how many there are.
+	reader := &rationed{bytes.NewReader(archive), maxDirectory}
+	files, err := zip.NewReader(reader, int64(len(archive)))
+	if reader.left < 0 || err == nil && len(files.File) > userfile.MaxFiles {
+		return nil, fmt.Errorf("the game's archive holds more than the limit of %d files", userfile.MaxFiles)
+	} else if err != nil {
 		return nil, fmt.Errorf("the game's archive is damaged: %w", err)
 	}
+	reader.left = math.MaxInt64
 	if files.Comment != archiveVersion {
 		return nil, fmt.Errorf("the game's archive is marked %.40q, and this build reads %q", files.Comment, archiveVersion)
 	}
 	// Loading would only warn of a damaged image, and go on under another hash.
 	room := uint64(len(archive))
 	for _, file := range files.File {
+		if len(file.Name) > userfile.MaxPath {
+			return nil, fmt.Errorf("the game's archive holds the path %.60q…, which is longer than the limit of %d bytes", file.Name, userfile.MaxPath)
+		}
 		if file.CompressedSize64 > room {
 			return nil, errors.New("the game's archive is damaged: its files overlap")
 		}
@@ -45,6 +55,22 @@ func Open(archive []byte) (*Game, error) {
 		}
 	}
 	return Load(files)
+}
+
+// maxDirectory is more than is read to list the most files, with the longest names.
+const maxDirectory = userfile.MaxFiles * (userfile.MaxPath + 256)
+
+// rationed fails once it has been asked for so many bytes.
+type rationed struct {
+	io.ReaderAt
+	left int64
+}
+
+func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= int64(len(p)); r.left < 0 {
+		return 0, zip.ErrFormat
+	}
+	return r.ReaderAt.ReadAt(p, offset)
 }
 
 func verify(file *zip.File) error {

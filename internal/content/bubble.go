@@ -97,27 +97,19 @@ func (l *loader) build(m *tiled.Map, file, solid *node) (*level.Level, *tiled.Pi
 		l.Include(file, err)
 		return nil, nil
 	}
-	if l.cells += m.Cells() + picture.Width*picture.Height; l.cells > MaxCells {
-		l.Errorf(file, "this map takes the game past the limit of %d cells in all its bubbles", MaxCells)
-	}
 	return built, picture
 }
 
-// tiledMap reads each file once, however many bubbles use it.
 func (l *loader) tiledMap(file *node) *tiled.Map {
 	name, ok := l.Path(file)
-	if !ok || l.cells > MaxCells || l.Full() {
+	if !ok || l.maps.Exhausted() != nil || l.Full() {
 		return nil
 	}
-	m, seen := l.maps[name]
-	if !seen {
-		var err error
-		if m, err = tiled.Load(l.folder, name); err != nil {
-			l.Include(file, err)
-		} else {
-			l.Warnings = append(l.Warnings, m.Warnings...)
-		}
-		l.maps[name] = m
+	m, err := l.maps.Load(name)
+	if err != nil {
+		l.Include(file, err)
+	} else if !l.warned[m] {
+		l.Warnings, l.warned[m] = append(l.Warnings, m.Warnings...), true
 	}
 	return m
 }

@@ -29,6 +29,8 @@ const Manifest = "orrery.toml"
 const (
 	MaxBubbles      = 256
 	MaxCells        = 64 << 20 // in the tile layers and grids of all bubbles together
+	MaxPoints       = 2 << 20  // of the objects of all bubbles together
+	MaxTiles        = 1 << 20  // with an image of their own, in the tilesets of all bubbles together
 	MaxEntries      = 100_000  // files and folders looked at in the search for scripts
 	MaxFireteam     = 6
 	DefaultFireteam = 3
@@ -63,6 +65,7 @@ type Game struct {
 
 	manifest *node
 	archive  []byte
+	backs    map[string][]int // for each exit of each bubble, the one that leads back
 }
 
 // A Bubble is one map, and how the game uses it.
@@ -138,7 +141,8 @@ func LoadDir(dir string) (*Game, error) {
 // Load loads the game at the root of fsys. Its error joins a *Mistake for
 // everything that is wrong, in order of file and line.
 func Load(fsys fs.FS) (*Game, error) {
-	l := loader{folder: userfile.NewFolder(fsys), maps: map[string]*tiled.Map{}}
+	folder := userfile.NewFolder(fsys)
+	l := loader{folder: folder, maps: MapLoader(folder), warned: map[*tiled.Map]bool{}, places: map[string]*level.Level{}}
 	manifest, err := l.parse(Manifest, userfile.ParseTOML)
 	if err != nil {
 		l.Include(&node{File: Manifest}, err)
@@ -150,20 +154,29 @@ func Load(fsys fs.FS) (*Game, error) {
 	if err := l.Err(); err != nil {
 		return nil, err
 	}
-	game.Warnings = l.Warnings
+	game.Warnings, game.backs = l.Warnings, map[string][]int{}
+	for _, b := range game.Bubbles {
+		game.pairExits(b)
+	}
 	if err := game.seal(l.folder.Files(), page); err != nil {
 		return nil, err
 	}
 	return game, nil
 }
 
+// MapLoader returns a loader that holds a game's maps to their limits.
+func MapLoader(folder *userfile.Folder) *tiled.Loader {
+	return tiled.NewLoader(folder, tiled.Largest, tiled.Size{Cells: MaxCells, Points: MaxPoints, Tiles: MaxTiles})
+}
+
 // A loader holds what is known while one game is loaded.
 type loader struct {
 	userfile.Report
 	folder  *userfile.Folder
-	bubbles []string              // every name declared, even with mistakes under it
-	maps    map[string]*tiled.Map // nil for one that failed
-	cells   int
+	bubbles []string // every name declared, even with mistakes under it
+	maps    *tiled.Loader
+	warned  map[*tiled.Map]bool
+	places  map[string]*level.Level // by file; nil for one that failed
 
 	// guest is the map of a player, which replaces the one that a bubble names.
 	guest *node

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/level"
 )
 
 // Through returns the bubble that Level.Exits[exit] leads to, and the index
@@ -20,47 +21,70 @@ func (g *Game) Through(bubble string, exit int) (to *Bubble, back int) {
 		return nil, -1
 	}
 	to = g.Bubbles[from.Level.Exits[exit].To]
-	here, there := from.doorwaysTo(to.Name), to.doorwaysTo(from.Name)
-	if len(there) == 0 {
-		return to, -1
-	}
-	own := func(d doorway) bool { return d.exit == exit }
-	side := here[slices.IndexFunc(here, own)].side
-	ours, theirs := onSide(here, side), onSide(there, side.opposite())
-	if len(theirs) == 0 {
-		if ours, theirs = unfaced(here, there), unfaced(there, here); len(theirs) == 0 {
-			theirs = there
-		}
-	}
-	rank := slices.IndexFunc(inLine(ours), own)
-	return to, inLine(theirs)[(2*rank+1)*len(theirs)/(2*len(ours))].exit
+	return to, g.backs[bubble][exit]
 }
 
-// Way returns the first exit to take from one bubble to reach another. The way
-// passes through the fewest locked bubbles, and then the fewest of any kind.
-// It is false if there is no way, or if the two are the same.
-func (g *Game) Way(from, to string) (exit int, ok bool) {
-	type way struct{ cost, first int }
-	best := map[string]way{from: {}}
+// pairExits finds the way back for each exit of a bubble.
+func (g *Game) pairExits(from *Bubble) {
+	backs := slices.Repeat([]int{-1}, len(from.Level.Exits))
+	paired := map[string]bool{}
+	for _, e := range from.Level.Exits {
+		if !paired[e.To] {
+			paired[e.To] = true
+			pair(backs, from.doorwaysTo(e.To), g.Bubbles[e.To].doorwaysTo(from.Name))
+		}
+	}
+	g.backs[from.Name] = backs
+}
+
+// pair sets the way back for each of the doorways between two bubbles.
+func pair(backs []int, here, there []doorway) {
+	join := func(ours, theirs []doorway) {
+		if len(ours) == 0 || len(theirs) == 0 {
+			return
+		}
+		inLine(theirs)
+		for rank, d := range inLine(ours) {
+			backs[d.exit] = theirs[(2*rank+1)*len(theirs)/(2*len(ours))].exit
+		}
+	}
+	for _, side := range [...]Side{{}, {X: -1}, {X: 1}, {Y: -1}, {Y: 1}} {
+		join(onSide(here, side), onSide(there, side.opposite()))
+	}
+	rest := unfaced(there, here)
+	if len(rest) == 0 {
+		rest = there
+	}
+	join(unfaced(here, there), rest)
+}
+
+// Ways returns the first exit to take from a bubble to each other that it leads to.
+// A way passes through the fewest locked bubbles, and then the fewest of any kind.
+func (g *Game) Ways(from string) map[string]int {
+	costs, firsts := map[string]int{from: 0}, map[string]int{}
 	for queue := []string{from}; len(queue) > 0; queue = queue[1:] {
-		b, sofar := g.Bubbles[queue[0]], best[queue[0]]
+		b := g.Bubbles[queue[0]]
 		if b == nil {
 			continue
 		}
 		for i, e := range b.Level.Exits {
-			next := way{sofar.cost + 1, sofar.first}
+			cost, first := costs[b.Name]+1, firsts[b.Name]
 			if b.Name == from {
-				next.first = i
+				first = i
 			} else if b.Locked {
-				next.cost += MaxBubbles
+				cost += MaxBubbles
 			}
-			if known, seen := best[e.To]; !seen || next.cost < known.cost {
-				best[e.To], queue = next, append(queue, e.To)
+			if known, seen := costs[e.To]; !seen || cost < known {
+				costs[e.To], firsts[e.To], queue = cost, first, append(queue, e.To)
 			}
 		}
 	}
-	found, ok := best[to]
-	return found.first, ok && from != to
+	return firsts
+}
+
+// LeadsTo reports whether one of the bubble's exits leads to another bubble.
+func (b *Bubble) LeadsTo(bubble string) bool {
+	return slices.ContainsFunc(b.Level.Exits, func(e level.Exit) bool { return e.To == bubble })
 }
 
 // A Side is the way out of a bubble, as a step along one axis. It is zero for

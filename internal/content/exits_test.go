@@ -61,7 +61,7 @@ func TestThroughPairsExits(t *testing.T) {
 func TestWay(t *testing.T) {
 	game := destination(t, "a vault@1,1 b@2,2 d@3,3", "vault! a@1,1 c@2,2 deep@3,3", "b d@1,1", "d c@1,1", "c", "deep", "island a@1,1")
 	for to, want := range map[string]int{"vault": 0, "deep": 0, "b": 1, "d": 2, "c": 2, "a": -1, "island": -1, "nowhere": -1} {
-		if exit, ok := game.Way("a", to); ok != (want >= 0) || ok && exit != want {
+		if exit, ok := game.Ways("a")[to]; ok != (want >= 0) || ok && exit != want {
 			t.Errorf("the way to %s is %d, %v; want %d", to, exit, ok, want)
 		}
 	}

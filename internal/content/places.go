@@ -29,13 +29,21 @@ func LoadPlaces(folder *userfile.Folder, name string) (built *level.Level, warni
 	return built, l.Warnings, l.Err()
 }
 
-// placesLevel returns nil if the file has a mistake.
+// placesLevel returns nil if the file has a mistake. It reads each file once.
 func (l *loader) placesLevel(file *node) *level.Level {
 	name, ok := l.Path(file)
 	if !ok {
 		return nil
 	}
-	return l.readPlaces(file, name)
+	read, seen := l.places[name]
+	if !seen {
+		read = l.readPlaces(file, name)
+		l.places[name] = read
+	}
+	if read == nil {
+		return nil
+	}
+	return &level.Level{Places: slices.Clone(read.Places)}
 }
 
 func (l *loader) readPlaces(file *node, name string) *level.Level {

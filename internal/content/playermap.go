@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/orrery/orrery/internal/tiled"
 	"github.com/orrery/orrery/internal/userfile"
@@ -18,6 +16,9 @@ import (
 const (
 	MaxMapSide    = 256     // cells
 	MaxMapCells   = 1 << 20 // in all its tile layers together
+	MaxMapPoints  = 1 << 16 // of all its objects together
+	MaxMapTiles   = 4096    // with an image of their own
+	MaxMapCoats   = 64      // times over that its tiles and sprites may cover it
 	MaxMapPlaces  = 256
 	MaxMapCorners = 2048 // in all its places' outlines together
 )
@@ -65,13 +66,11 @@ func (g *Game) With(m *PlayerMap) (*Game, error) {
 	if m.Files == nil {
 		return &derived, nil
 	}
-	declared := g.manifest.Get("bubbles").Get(activity.PlayerMaps)
-	files, err := g.lend(declared.Get("map"), path.Dir(m.File))
-	if err != nil {
+	if err := m.checkFiles(); err != nil {
 		return nil, err
 	}
-	maps.Copy(files, m.Files)
-	_, folder, err := pack(files, "")
+	declared := g.manifest.Get("bubbles").Get(activity.PlayerMaps)
+	folder, err := g.lend(declared.Get("map"), m)
 	if err != nil {
 		return nil, err
 	}
@@ -82,36 +81,19 @@ func (g *Game) With(m *PlayerMap) (*Game, error) {
 	}
 	derived.Bubbles, derived.Warnings = maps.Clone(g.Bubbles), l.Warnings
 	derived.Bubbles[bubble.Name] = bubble
+	derived.backs = maps.Clone(g.backs)
+	for _, b := range derived.Bubbles {
+		if b == bubble || b.LeadsTo(bubble.Name) {
+			derived.pairExits(b)
+		}
+	}
 	derived.Files = pictured{g.Files, folder, bubble.Picture.Images()}
 	return &derived, nil
 }
 
-// lendable are the kinds of a game's file that a player's map may use.
-var lendable = []string{".tsx", ".tsj", ".tx", ".tj", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg"}
-
-// lend returns the tilesets, templates and images in and under the folder of
-// one of the game's maps, as if that were the folder to.
-func (g *Game) lend(own *node, to string) (map[string][]byte, error) {
-	name, err := userfile.Resolve(own.File, own.Text)
-	if err != nil {
-		return nil, err
-	}
-	beside, err := fs.Sub(g.Files, path.Dir(name))
-	if err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{}
-	return files, fs.WalkDir(beside, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && slices.Contains(lendable, strings.ToLower(path.Ext(name))) {
-			files[path.Join(to, name)], err = fs.ReadFile(beside, name)
-		}
-		return err
-	})
-}
-
 // guestLevel is mapLevel for a player's map.
 func (l *loader) guestLevel(solid *node) (*level.Level, *tiled.Picture) {
-	m, err := tiled.LoadWithin(l.folder, l.guest.File, MaxMapCells)
+	m, err := tiled.Alone(l.folder, tiled.Size{Cells: MaxMapCells, Points: MaxMapPoints, Tiles: MaxMapTiles}).Load(l.guest.File)
 	if err != nil {
 		l.Include(l.guest, err)
 		return nil, nil
@@ -125,7 +107,7 @@ func (l *loader) guestLevel(solid *node) (*level.Level, *tiled.Picture) {
 	for _, place := range built.Places {
 		corners += len(place.Outline)
 	}
-	err = errors.Join(within("cells on a side", max(picture.Width, picture.Height), MaxMapSide),
+	err = errors.Join(within("cells on a side", max(picture.Width, picture.Height), MaxMapSide), within("coats of tiles and sprites", picture.Coats(), MaxMapCoats),
 		within("named objects", len(built.Places), MaxMapPlaces), within("corners in its named objects", corners, MaxMapCorners))
 	if err != nil {
 		l.Include(l.guest, err)
@@ -148,7 +130,7 @@ type pictured struct {
 }
 
 func (p pictured) Open(name string) (fs.File, error) {
-	if slices.Contains(p.images, name) {
+	if _, ok := slices.BinarySearch(p.images, name); ok {
 		return p.guest.Open(name)
 	}
 	return p.game.Open(name)

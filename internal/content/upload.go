@@ -64,6 +64,17 @@ func (m *PlayerMap) Unpack(upload []byte) (err error) {
 	return cmp.Or(checkImages(m.Files), m.findFile())
 }
 
+// checkFiles is for files that may not have come by way of Unpack.
+func (m *PlayerMap) checkFiles() error {
+	size := 0
+	for name, data := range m.Files {
+		if size += len(data); len(name) > userfile.MaxPath {
+			return fmt.Errorf("the path %.60q… is longer than the limit of %d bytes", name, userfile.MaxPath)
+		}
+	}
+	return errors.Join(within("files", len(m.Files), MaxMapEntries), within("bytes", size, MaxMapBytes))
+}
+
 // Archive returns the map's files as one value for Unpack.
 func (m *PlayerMap) Archive() ([]byte, error) {
 	archive, _, err := pack(m.Files, mapVersion)

@@ -5,25 +5,38 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
-// maxLength is the longest name, in bytes, that is compared. Comparing is
-// quadratic, and nobody types a longer name by hand.
-const maxLength = 128
+const (
+	// maxLength is the longest name, in bytes, that is compared. Comparing is
+	// quadratic, and nobody types a longer name by hand.
+	maxLength = 128
+	// maxWork is how many pairs of bytes a hint may take to find, which is about a millisecond.
+	maxWork = 1 << 18
+)
 
 // Hint returns ` (did you mean "hall"?)` for the name in among that is nearest
-// to name, ready to be appended to a message, or "" when none is near enough.
-// The order of among does not matter.
+// to name, ready to be appended to a message, or "" when none is near enough
+// or there are too many to compare. The order of among does not matter.
 func Hint(name string, among []string) string {
 	if len(name) > maxLength {
 		return ""
 	}
 	typed := []rune(strings.ToLower(name))
 	best, least := "", max(1, len(typed)/3)
+	var near []string
+	work := 0
 	for _, candidate := range among {
-		if candidate == name || candidate == "" || len(candidate) > maxLength {
+		gap := utf8.RuneCountInString(candidate) - len(typed)
+		if candidate == name || candidate == "" || len(candidate) > maxLength || max(gap, -gap) > least {
 			continue
 		}
+		if near, work = append(near, candidate), work+len(name)*len(candidate); work > maxWork {
+			return ""
+		}
+	}
+	for _, candidate := range near {
 		d := distance(typed, []rune(strings.ToLower(candidate)))
 		if d < least || d == least && (best == "" || candidate < best) {
 			best, least = candidate, d
@@ -38,7 +51,8 @@ func Hint(name string, among []string) string {
 // distance counts the insertions, deletions, replacements and swaps of
 // neighbours that turn a into b.
 func distance(a, b []rune) int {
-	older, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	var rows [3][maxLength + 1]int
+	older, last, row := rows[0][:len(b)+1], rows[1][:len(b)+1], rows[2][:len(b)+1]
 	for j := range last {
 		last[j] = j
 	}

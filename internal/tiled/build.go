@@ -33,14 +33,6 @@ func (m *Map) TileCounts() map[string]int {
 	return counts
 }
 
-// Cells returns how many cells the map keeps in memory.
-func (m *Map) Cells() (cells int) {
-	for _, l := range m.layers {
-		cells += len(l.GIDs)
-	}
-	return cells
-}
-
 // CheckSolid explains why a name selects no tile layer, or returns nil.
 func (m *Map) CheckSolid(name string) error {
 	if len(m.selectLayers(name)) > 0 {
@@ -64,16 +56,16 @@ func (m *Map) CheckSolid(name string) error {
 // where it tells layers apart, and never for DefaultSolid.
 func (m *Map) selectLayers(name string) []int {
 	name = norm.NFC.String(name)
+	alike := func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) }
 	var exact, folded []int
 	for i, l := range m.layers {
 		if !l.tiles {
 			continue
 		}
-		names := append(slices.Clip(l.names), strings.Join(l.names, "/"))
-		if slices.Contains(names, name) {
+		if l.path == name || slices.Contains(l.names, name) {
 			exact = append(exact, i)
 		}
-		if slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(strings.TrimSpace(n), name) }) {
+		if alike(l.path) || slices.ContainsFunc(l.names, alike) {
 			folded = append(folded, i)
 		}
 	}

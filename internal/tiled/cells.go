@@ -74,18 +74,11 @@ func (r *reader) decodeBase64(text, compression string, count int) ([]uint32, er
 	if err != nil {
 		return nil, errors.New("is cut short or damaged: its data is not base64")
 	}
-	var stream io.Reader = bytes.NewReader(packed)
-	switch compression {
-	case "":
-	case "zlib":
-		stream, err = zlib.NewReader(stream)
-	case "gzip":
-		stream, err = gzip.NewReader(stream)
-	case "zstd":
-		stream, err = r.zstdReader(stream)
-	default:
+	open := decompressions[compression]
+	if open == nil {
 		return nil, fmt.Errorf("has the compression %s: only zlib, gzip and zstd are supported", quote(compression))
 	}
+	stream, err := open(&r.decompress, bytes.NewReader(packed))
 	var raw []byte
 	if err == nil {
 		raw, err = io.ReadAll(io.LimitReader(stream, int64(count+1)*4))
@@ -100,11 +93,28 @@ func (r *reader) decodeBase64(text, compression string, count int) ([]uint32, er
 	return gids, nil
 }
 
-// zstdReader keeps one decoder for the whole map, since each is large.
-func (r *reader) zstdReader(packed io.Reader) (_ io.Reader, err error) {
-	if r.zstd != nil {
-		return r.zstd, r.zstd.Reset(packed)
-	}
-	r.zstd, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(4*level.MaxCells))
-	return r.zstd, err
+// A decompressor keeps a decoder of each kind, since one is far larger than a chunk.
+type decompressor struct {
+	zlib io.Reader
+	gzip gzip.Reader
+	zstd *zstd.Decoder // it starts no goroutine, and so need not be closed
+}
+
+var decompressions = map[string]func(*decompressor, io.Reader) (io.Reader, error){
+	"":     func(_ *decompressor, plain io.Reader) (io.Reader, error) { return plain, nil },
+	"gzip": func(d *decompressor, packed io.Reader) (io.Reader, error) { return &d.gzip, d.gzip.Reset(packed) },
+	"zlib": func(d *decompressor, packed io.Reader) (_ io.Reader, err error) {
+		if old, ok := d.zlib.(zlib.Resetter); ok {
+			return d.zlib, old.Reset(packed, nil)
+		}
+		d.zlib, err = zlib.NewReader(packed)
+		return d.zlib, err
+	},
+	"zstd": func(d *decompressor, packed io.Reader) (_ io.Reader, err error) {
+		if d.zstd != nil {
+			return d.zstd, d.zstd.Reset(packed)
+		}
+		d.zstd, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(4*level.MaxCells))
+		return d.zstd, err
+	},
 }

@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/orrery/orrery/level"
 )
@@ -20,6 +21,7 @@ func (r *reader) readLayers(list *node, group layer) {
 		l := layer{visible: r.Bool(n.Get("visible"), true) && group.visible}
 		l.Name = r.name(n.Get("name"))
 		l.names = append(slices.Clip(group.names), l.Name)
+		l.path = strings.Join(l.names, "/")
 		l.Opacity = group.Opacity * min(max(r.Number(n.Get("opacity"), 1), 0), 1)
 		l.OffsetX = group.OffsetX + r.pixels(n.Get("offsetx"))
 		l.OffsetY = group.OffsetY + r.pixels(n.Get("offsety"))
@@ -79,10 +81,10 @@ func (r *reader) readTiles(n *node, l *layer) error {
 	}
 	// Chunks may overlap or lie apart, so either the work or the memory is the greater.
 	cost := max(encoded, bounds.Dx()*bounds.Dy())
-	if r.cells+cost > r.maxCells {
-		return fmt.Errorf("takes the map past the limit of %d cells in all its layers", r.maxCells)
+	if r.size.Cells+cost > r.each.Cells {
+		return fmt.Errorf("takes the map past the limit of %d cells in all its layers", r.each.Cells)
 	}
-	r.cells += cost
+	r.size.Cells += cost
 	gids := make([]uint32, bounds.Dx()*bounds.Dy())
 	for _, c := range chunks {
 		width := c.bounds.Dx()

@@ -3,6 +3,7 @@ package tiled
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/orrery/orrery/level"
 )
@@ -17,40 +18,68 @@ type Object struct {
 	place level.Place
 }
 
+// A draft is the part of an object that can come from a template.
+type draft struct {
+	name, class             string
+	gid                     uint32 // by the map's numbering
+	width, height, rotation float64
+	hidden                  bool
+
+	ellipse, point, polygon bool
+	corners                 []point // of a polygon or a polyline
+}
+
+// readDraft returns a draft with what an object gives in place of its own.
+func (r *reader) readDraft(n *node, d draft) draft {
+	if name := n.Get("name"); name != nil {
+		d.name = r.name(name)
+	}
+	if width := n.Get("width"); width != nil {
+		d.width = r.pixels(width)
+	}
+	if height := n.Get("height"); height != nil {
+		d.height = r.pixels(height)
+	}
+	d.class, d.gid = cmp.Or(r.class(n), d.class), cmp.Or(r.gid(n.Get("gid")), d.gid)
+	d.rotation, d.hidden = math.Mod(r.Number(n.Get("rotation"), d.rotation), 360), !r.Bool(n.Get("visible"), !d.hidden)
+	if n.Get("ellipse", "point", "polygon", "polyline") == nil {
+		return d
+	}
+	d.ellipse, d.point, d.polygon, d.corners = r.Bool(n.Get("ellipse"), false), r.Bool(n.Get("point"), false), n.Get("polygon") != nil, nil
+	for _, p := range r.Tables(n.Get("polygon", "polyline")) {
+		d.corners = append(d.corners, point{r.pixels(p.Get("x")), r.pixels(p.Get("y"))})
+	}
+	return d
+}
+
 func (r *reader) readObjects(list *node, l *layer) {
 	for _, n := range r.Tables(list) {
-		if len(r.Objects) == MaxObjects || r.points > MaxPoints {
-			r.Errorf(list, "the map is past the limit of %d objects, with %d points in all", MaxObjects, MaxPoints)
+		if r.Full() {
 			return
 		}
-		if !r.Full() {
+		if r.size.Points <= r.each.Points {
 			r.readObject(n, l)
+		}
+		if len(r.Objects) > MaxObjects || r.size.Points > r.each.Points {
+			r.Errorf(list, "the map is past the limit of %d objects, with %d points in all", MaxObjects, r.each.Points)
+			return
 		}
 	}
 }
 
 func (r *reader) readObject(n *node, l *layer) {
-	t := r.template(n.Get("template"))
-	field := func(key string) *node { return cmp.Or(n.Get(key), t.object.Get(key)) }
-	object := Object{Name: r.name(field("name")), Class: cmp.Or(r.class(n), r.class(t.object))}
-	frame := Sprite{
-		GID: cmp.Or(r.gid(n.Get("gid")), t.gid),
-		X:   r.pixels(n.Get("x")), Y: r.pixels(n.Get("y")),
-		Width: r.pixels(field("width")), Height: r.pixels(field("height")),
-		Rotation: math.Mod(r.Number(field("rotation"), 0), 360),
-	}
+	d := r.readDraft(n, r.template(n.Get("template")))
+	object := Object{Name: d.name, Class: d.class}
+	frame := Sprite{GID: d.gid, X: r.pixels(n.Get("x")), Y: r.pixels(n.Get("y")), Width: d.width, Height: d.height, Rotation: d.rotation}
 	if frame.GID != 0 {
 		object.Class = cmp.Or(object.Class, r.alignTile(&frame))
-		if r.Bool(field("visible"), true) {
+		if !d.hidden {
 			l.Sprites = append(l.Sprites, frame)
 		}
 	}
-	drawn := t.object
-	if n.Get("ellipse", "point", "polygon", "polyline") != nil {
-		drawn = n
-	}
-	shape, corners := r.shape(drawn, frame)
-	r.points += len(corners)
+
+	shape, corners := d.shape(frame)
+	r.size.Points += len(corners)
 	to := newTransform(frame, l.Layer, &r.picture)
 	low, high := extent(corners)
 	centre := to.metres(point{(low.x + high.x) / 2, (low.y + high.y) / 2})
@@ -85,22 +114,19 @@ func (r *reader) alignTile(s *Sprite) (class string) {
 const ellipseCorners = 32
 
 // shape returns an object's corners, in pixels from its position, before rotation.
-func (r *reader) shape(drawn *node, frame Sprite) (shape, []point) {
-	var corners []point
-	for _, p := range r.Tables(drawn.Get("polygon", "polyline")) {
-		corners = append(corners, point{r.pixels(p.Get("x")), r.pixels(p.Get("y"))})
-	}
+func (d *draft) shape(frame Sprite) (shape, []point) {
+	corners := slices.Clone(d.corners)
 	left, top, right, bottom := frame.Left, frame.Top, frame.Left+frame.Width, frame.Top+frame.Height
 	switch {
-	case len(corners) >= 3 && drawn.Get("polygon") != nil:
+	case len(corners) >= 3 && d.polygon:
 		return shape{Shape: level.Polygon}, corners
 	case len(corners) > 0:
 		return line, corners
-	case r.Bool(drawn.Get("point"), false) || frame.Width == 0 && frame.Height == 0:
+	case d.point || frame.Width == 0 && frame.Height == 0:
 		return shape{Shape: level.Point}, []point{{}}
 	case frame.Width == 0 || frame.Height == 0:
 		return line, []point{{left, top}, {right, bottom}}
-	case r.Bool(drawn.Get("ellipse"), false):
+	case d.ellipse:
 		for i := range ellipseCorners {
 			sin, cos := sinCos(float64(i) * 360 / ellipseCorners)
 			corners = append(corners, point{(1 + cos) * frame.Width / 2, (1 + sin) * frame.Height / 2})

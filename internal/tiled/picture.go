@@ -2,7 +2,9 @@ package tiled
 
 import (
 	"encoding/hex"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -90,22 +92,48 @@ type Tile struct {
 // Tile returns what to draw for a tile id, and its tileset. The tile has no
 // Image if there is nothing to draw.
 func (p *Picture) Tile(gid uint32) (Tile, *Tileset) {
-	for i := len(p.Tilesets) - 1; i >= 0; i-- {
-		set := &p.Tilesets[i]
-		if set.FirstGID > gid&IDMask {
-			continue
-		}
-		id := gid&IDMask - set.FirstGID
-		if tile, ok := set.Tiles[id]; ok {
-			return tile, set
-		}
-		return Tile{
-			Image: set.Image, Width: set.TileWidth, Height: set.TileHeight,
-			X: set.Margin + int(id)%set.Columns*(set.TileWidth+set.Spacing),
-			Y: set.Margin + int(id)/set.Columns*(set.TileHeight+set.Spacing),
-		}, set
+	i := sort.Search(len(p.Tilesets), func(i int) bool { return p.Tilesets[i].FirstGID > gid&IDMask })
+	if i == 0 {
+		return Tile{}, nil
 	}
-	return Tile{}, nil
+	set := &p.Tilesets[i-1]
+	id := gid&IDMask - set.FirstGID
+	if tile, ok := set.Tiles[id]; ok {
+		return tile, set
+	}
+	return Tile{
+		Image: set.Image, Width: set.TileWidth, Height: set.TileHeight,
+		X: set.Margin + int(id)%set.Columns*(set.TileWidth+set.Spacing),
+		Y: set.Margin + int(id)/set.Columns*(set.TileHeight+set.Spacing),
+	}, set
+}
+
+// Coats returns how many times over the map's tiles, sprites and images would cover it, at the
+// most. Drawing takes time in proportion, and a few bytes can ask for a huge tile in every cell.
+func (p *Picture) Coats() int {
+	side := int64(max(p.Width*p.TileWidth, p.Height*p.TileHeight))
+	whole := max(int64(p.Width*p.TileWidth)*int64(p.Height*p.TileHeight), 1)
+	var coats, rest int64
+	cover := func(width, height int64) {
+		if rest += min(min(width, side)*min(height, side), whole); rest >= whole {
+			coats, rest = coats+1, rest-whole
+		}
+	}
+	for _, l := range p.Layers {
+		if l.Image != "" {
+			coats++
+		}
+		for _, gid := range l.GIDs {
+			if gid&IDMask != 0 {
+				tile, _ := p.Tile(gid)
+				cover(int64(max(tile.Width, p.TileWidth)), int64(max(tile.Height, p.TileHeight)))
+			}
+		}
+		for _, s := range l.Sprites {
+			cover(int64(math.Ceil(math.Abs(s.Width))), int64(math.Ceil(math.Abs(s.Height))))
+		}
+	}
+	return int(coats)
 }
 
 // Images lists the image files that the picture uses, sorted.

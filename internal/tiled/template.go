@@ -1,63 +1,52 @@
 package tiled
 
-import "github.com/orrery/orrery/internal/userfile"
-
-// A template is an object kept in a file of its own, for others to start from.
-type template struct {
-	object *node
-	gid    uint32 // its tile, by the map's numbering
-}
-
-// inherited lists the fields that an object takes from its template.
-var inherited = []string{"name", "class", "type", "width", "height", "rotation", "visible", "ellipse", "point", "polygon", "polyline"}
-
-// template returns the template that source names, or an empty one. It reads
-// each file once.
-func (r *reader) template(source *node) *template {
+// template returns the object that is kept in the file that source names, for
+// others to start from, or an empty one. It reads each file once.
+func (r *reader) template(source *node) draft {
 	name, ok := r.Path(source)
-	if !ok {
-		return new(template)
+	d, seen := r.templates[name]
+	if seen || !ok {
+		return d
 	}
-	if r.templates[name] == nil {
-		r.templates[name] = new(template)
-		if root, err := parse(r.folder, name, "template"); err != nil {
-			r.Include(source, err)
-		} else {
-			r.readTemplate(root, r.templates[name])
-		}
+	if root, err := r.parse(name, "template"); err != nil {
+		r.Include(source, err)
+	} else {
+		d = r.readTemplate(root)
 	}
-	return r.templates[name]
+	r.templates[name] = d
+	r.size.Points += len(d.corners)
+	return d
 }
 
-func (r *reader) readTemplate(root *node, t *template) {
+func (r *reader) readTemplate(root *node) draft {
 	object := r.need(root, "the template", "object")
 	if nested := object.Get("template"); nested != nil {
 		r.Errorf(nested, "a template cannot be made from another template, or from itself")
-		return
+		return draft{}
 	}
-	t.object = &node{Kind: userfile.Table}
-	for _, key := range inherited {
-		if field := object.Get(key); field != nil {
-			t.object.Items = append(t.object.Items, field)
-		}
+	d := r.readDraft(object, draft{})
+	if d.gid != 0 {
+		d.gid = r.renumber(d.gid, r.need(root, "the template of a tile", "tileset"))
 	}
-	gid := r.gid(object.Get("gid"))
-	if gid == 0 {
-		return
-	}
-	// The template numbers its tileset in its own way, and the map need not list it.
-	reference := r.need(root, "the template of a tile", "tileset")
+	return d
+}
+
+// renumber returns the map's id for a template's tile. The template numbers
+// its tileset in its own way, and the map need not list it.
+func (r *reader) renumber(gid uint32, reference *node) uint32 {
 	if reference == nil {
-		return
+		return 0
 	}
-	set := r.externalTileset(r.need(reference, "the template's tileset", "source"))
-	if set != nil && set.FirstGID == 0 {
+	name, ok := r.Path(r.need(reference, "the template's tileset", "source"))
+	set, seen := r.listed[name]
+	if ok && !seen {
 		set = r.addTileset(reference, r.freeGID())
 	}
-	if set != nil {
-		first := uint32(r.Int(reference.Get("firstgid"), 1, 1, int(IDMask)))
-		t.gid = gid&^IDMask | (gid-first+set.FirstGID)&IDMask
+	if set == nil {
+		return 0
 	}
+	first := uint32(r.Int(reference.Get("firstgid"), 1, 1, int(IDMask)))
+	return gid&^IDMask | (gid-first+set.FirstGID)&IDMask
 }
 
 func (r *reader) freeGID() uint32 {

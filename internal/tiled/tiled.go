@@ -7,11 +7,8 @@
 package tiled
 
 import (
-	"bytes"
 	"fmt"
 	"image"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/orrery/orrery/internal/userfile"
 	"github.com/orrery/orrery/level"
@@ -22,8 +19,9 @@ const (
 	MaxCells    = 16 << 20 // in all tile layers together
 	MaxLayers   = 1024
 	MaxTilesets = 1024
+	MaxTiles    = 1 << 16 // that have an image of their own
 	MaxObjects  = 1 << 16
-	MaxPoints   = 1 << 20 // in all polygons, polylines and ellipses together
+	MaxPoints   = 1 << 20 // of all objects and templates together
 	MaxPixels   = 1 << 15 // the side of a tile or an image
 )
 
@@ -36,6 +34,7 @@ type Map struct {
 
 	picture Picture // with no layers
 	layers  []layer
+	size    Size
 }
 
 // A layer is a Layer with what only the reader needs.
@@ -44,6 +43,7 @@ type layer struct {
 	tiles   bool     // it is a tile layer
 	visible bool     // with all its groups
 	names   []string // its groups', outermost first, and then its own
+	path    string   // those names, joined by slashes
 }
 
 type node = userfile.Node
@@ -52,66 +52,12 @@ type node = userfile.Node
 type reader struct {
 	userfile.Report
 	*Map
-	folder    *userfile.Folder
-	infinite  bool
-	tilesets  []*tileset // in order of first id
-	external  map[string]*tileset
-	templates map[string]*template
-	zstd      *zstd.Decoder
-
-	cells, maxCells, points, layerCount int
-}
-
-// Load reads a map and the files that it refers to. Mistakes inside them are
-// returned as *userfile.Mistake, joined.
-func Load(folder *userfile.Folder, name string) (*Map, error) {
-	return LoadWithin(folder, name, MaxCells)
-}
-
-// LoadWithin is Load with another limit in place of MaxCells. It holds before any layer is unpacked.
-func LoadWithin(folder *userfile.Folder, name string, maxCells int) (*Map, error) {
-	root, err := parse(folder, name, "map")
-	if err != nil {
-		return nil, err
-	}
-	r := reader{Map: &Map{File: name}, folder: folder, maxCells: maxCells, external: map[string]*tileset{}, templates: map[string]*template{}}
-	r.readMap(root)
-	if r.zstd != nil {
-		r.zstd.Close()
-	}
-	if err := r.Err(); err != nil {
-		return nil, err
-	}
-	r.Map.Warnings = r.Report.Warnings
-	return r.Map, nil
-}
-
-// parse reads a map, tileset or template, telling XML from JSON by its content.
-func parse(folder *userfile.Folder, name, kind string) (*node, error) {
-	data, err := folder.Read(name)
-	if err != nil {
-		return nil, err
-	}
-	text, err := userfile.Text(name, data)
-	if err != nil {
-		return nil, err
-	}
-	var root *node
-	switch start := bytes.TrimSpace(text); {
-	case bytes.HasPrefix(start, []byte("<")):
-		root, err = parseXML(name, text)
-	case bytes.HasPrefix(start, []byte("{")):
-		root, err = userfile.ParseJSON(name, text, "data")
-	default:
-		err = &userfile.Mistake{File: name, Message: "this is not a Tiled " + kind + ": it holds neither XML nor a JSON object"}
-	}
-	if err != nil {
-		return nil, err
-	}
-	if declared := root.Get("type"); declared != nil && declared.Text != kind {
-		return nil, &userfile.Mistake{File: name, Line: declared.Line, Message: "this is a " + quote(declared.Text) + ", where a Tiled " + kind + " is needed"}
-	}
-	return root, nil
+	*Loader
+	infinite   bool
+	tilesets   []*tileset          // in order of first id
+	listed     map[string]*tileset // those of them that are files; nil for one with a mistake
+	templates  map[string]draft
+	layerCount int
 }
 
 func (r *reader) readMap(root *node) {

@@ -30,7 +30,8 @@ var anchors = map[string][2]float64{
 var imageTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg"}
 
 func (r *reader) readTilesets(list *node) {
-	for _, n := range r.Tables(list) {
+	tables := r.Tables(list)
+	for _, n := range tables[:min(len(tables), MaxTilesets+1)] {
 		r.addTileset(n, uint32(r.Int(n.Get("firstgid"), 1, 1, int(IDMask))))
 	}
 	slices.SortStableFunc(r.tilesets, func(a, b *tileset) int { return cmp.Compare(a.FirstGID, b.FirstGID) })
@@ -48,31 +49,55 @@ func (r *reader) addTileset(n *node, firstGID uint32) *tileset {
 		set = r.readTileset(n)
 	} else if set = r.externalTileset(source); set == nil {
 		return nil
-	} else if set.FirstGID != 0 { // the map lists the file twice
-		again := *set
-		set = &again
 	}
+	if r.size.Tiles+len(set.Tiles) > r.each.Tiles {
+		r.Errorf(n, "the map's tilesets are past the limit of %d tiles with an image of their own", r.each.Tiles)
+		return nil
+	}
+	r.size.Tiles += len(set.Tiles)
 	set.FirstGID = firstGID
 	r.tilesets = append(r.tilesets, set)
 	return set
 }
 
-// externalTileset reads each file once.
+// A tilesetKey has all that a tileset takes from its map, which is the size of tiles that give none.
+type tilesetKey struct {
+	file          string
+	width, height int
+}
+
+// externalTileset returns a copy for the map to number, or nil after a mistake.
 func (r *reader) externalTileset(source *node) *tileset {
 	name, ok := r.Path(source)
-	if set, seen := r.external[name]; seen || !ok {
-		return set
+	first, seen := r.listed[name]
+	if !ok || seen && first == nil {
+		return nil
 	}
-	r.external[name] = nil
-	switch root, err := parse(r.folder, name, "tileset"); {
+	key := tilesetKey{name, r.picture.TileWidth, r.picture.TileHeight}
+	if r.shared[key] == nil {
+		if r.shared[key] = r.tilesetFile(source, name); r.shared[key] == nil {
+			r.listed[name] = nil
+			return nil
+		}
+	}
+	set := *r.shared[key]
+	r.listed[name] = cmp.Or(first, &set)
+	return &set
+}
+
+func (r *reader) tilesetFile(source *node, name string) *tileset {
+	before := r.Count()
+	switch root, err := r.parse(name, "tileset"); {
 	case err != nil:
 		r.Include(source, err)
 	case root.Get("source") != nil:
 		r.Errorf(root, "a tileset file cannot refer to another tileset")
 	default:
-		r.external[name] = r.readTileset(root)
+		if set := r.readTileset(root); r.Count() == before {
+			return set
+		}
 	}
-	return r.external[name]
+	return nil
 }
 
 func (r *reader) readTileset(n *node) *tileset {

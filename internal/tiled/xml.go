@@ -154,9 +154,18 @@ func (p *xmlParser) data(n *node, item func(key string) *node) error {
 			}
 			return p.data(chunk, nil)
 		}
-		return p.decoder.Skip()
+		return p.skip(0)
 	})
 	data.Text = cmp.Or(csv.String(), text)
+	return err
+}
+
+// skip passes over the open element.
+func (p *xmlParser) skip(depth int) error {
+	if depth > userfile.MaxDepth {
+		return fmt.Errorf("the file is past the limit of values nested %d deep", userfile.MaxDepth)
+	}
+	_, err := p.content(func(xml.StartElement) error { return p.skip(depth + 1) })
 	return err
 }
 

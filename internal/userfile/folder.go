@@ -24,6 +24,7 @@ const (
 	MaxFileSize   = 32 << 20  // bytes in one file
 	MaxFolderSize = 128 << 20 // bytes in all files together
 	MaxFiles      = 4096
+	MaxPath       = 1024 // bytes in a file's name, with its folders
 )
 
 // A Folder reads each file once and keeps it, so that what was checked is
@@ -32,6 +33,7 @@ type Folder struct {
 	fsys  fs.FS
 	files map[string][]byte
 	size  int
+	hints int
 }
 
 // NewFolder returns a Folder that has read nothing yet.
@@ -48,6 +50,9 @@ func (f *Folder) Read(name string) ([]byte, error) {
 	composed := norm.NFC.String(name)
 	if data, ok := f.files[composed]; ok {
 		return data, nil
+	}
+	if len(composed) > MaxPath {
+		return nil, fmt.Errorf("the path %.60q… is longer than the limit of %d bytes", name, MaxPath)
 	}
 	if len(f.files) == MaxFiles {
 		return nil, fmt.Errorf("%q is past the limit of %d files", name, MaxFiles)
@@ -88,11 +93,20 @@ func (f *Folder) read(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, info.Size()))
+	data := make([]byte, info.Size())
+	n, err := io.ReadFull(file, data)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // an editor is saving it
+		err = nil
+	}
+	return data[:n], err
 }
 
 // hint suggests a name for the first part of the path that does not exist.
 func (f *Folder) hint(name string) string {
+	// Each reads a whole folder, and later ones would not be shown.
+	if f.hints++; f.hints > 2*MaxMistakes {
+		return ""
+	}
 	dir, base := path.Dir(name), path.Base(name)
 	entries, err := fs.ReadDir(f.fsys, dir)
 	if err != nil && path.Dir(dir) != dir {
@@ -105,9 +119,6 @@ func (f *Folder) hint(name string) string {
 	return suggest.Hint(base, names)
 }
 
-// maxPath is the longest path, in bytes, by which one file refers to another.
-const maxPath = 1024
-
 // Resolve turns a path written in the file from into a name within the folder.
 // It takes either kind of slash, and refuses a path that leads outside.
 func Resolve(from, written string) (string, error) {
@@ -116,8 +127,8 @@ func Resolve(from, written string) (string, error) {
 	switch {
 	case written == "":
 		return "", errors.New("the path is empty")
-	case len(written) > maxPath:
-		return "", fmt.Errorf("the path is longer than the limit of %d bytes", maxPath)
+	case len(written) > MaxPath:
+		return "", fmt.Errorf("the path is longer than the limit of %d bytes", MaxPath)
 	case strings.ContainsFunc(written, unicode.IsControl):
 		return "", fmt.Errorf(`the path %q holds a control character: write / between folders, since \ starts an escape`, written)
 	case slashed[0] == '/' || len(slashed) > 1 && slashed[1] == ':':
