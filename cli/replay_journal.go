@@ -46,7 +46,7 @@ func replayJournal(cmd *cobra.Command, name string, file []byte, asJSON bool) er
 		Key: a.Key, Name: a.Name, Version: a.Version, Started: state.Started.UTC(), Seconds: a.Seconds, Wakes: state.Wakes,
 		Outcome: cmp.Or(a.Outcome, "running"), Reason: a.Error, Waiting: a.Waiting, Sensors: a.Sensors, Log: []overview.Line{},
 	}
-	for i, line := range state.Log { // all of it, where a server shows only the last
+	for i, line := range state.Log { // far more than a server shows
 		report.Log = append(report.Log, overview.Line{Seconds: state.Logged[i].Seconds(), Line: line})
 	}
 	if state.Mismatch != "" {

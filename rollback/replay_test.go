@@ -2,12 +2,16 @@ package rollback_test
 
 import (
 	_ "embed"
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
+	"github.com/orrery/orrery/internal/alloctest"
 	"github.com/orrery/orrery/internal/match"
 	"github.com/orrery/orrery/internal/match/volley"
 	"github.com/orrery/orrery/rollback"
@@ -131,4 +135,27 @@ func TestTheSyncTest(t *testing.T) {
 			t.Errorf("want %s, and got %v", want, err)
 		}
 	}
+}
+
+// FuzzReplay covers a replay's file and its tape. The hash is no defence, so each file is given the right one.
+func FuzzReplay(f *testing.F) {
+	m, _ := match.ReadReplay(frozen)
+	m.Ending.Verdict, m.Ending.Tick, m.Tape = match.Disputed, 30, m.Tape[:300]
+	for _, file := range [][]byte{frozen, m.File()} {
+		f.Add(file[:len(file)-8])
+	}
+	f.Fuzz(func(t *testing.T, contents []byte) {
+		file := binary.LittleEndian.AppendUint64(slices.Clip(contents), xxh3.Hash(contents))
+		var r *rollback.Replay
+		var err error
+		alloctest.AtMost(t, 1<<20+100*len(file), func() { r, err = rollback.OpenReplay(file, volleys) })
+		if err != nil || r.Seek(20) != nil {
+			return
+		}
+		early := r.Simulation().Save(nil)
+		_ = r.Verify()
+		if err := errors.Join(r.Seek(0), r.Seek(20)); err != nil || !slices.Equal(r.Simulation().Save(nil), early) {
+			t.Fatalf("seeking back reached another state: %v", err)
+		}
+	})
 }

@@ -75,6 +75,13 @@ func (s *Schema) add(src *source, declarations []*declaration) {
 			s.Enums = append(s.Enums, compileEnum(d))
 		}
 	}
+	s.enums, s.classes = map[string]*Enum{}, map[string]*Table{}
+	for _, e := range s.Enums {
+		s.enums[e.Name] = e
+	}
+	for _, t := range s.Classes {
+		s.classes[t.Name] = t
+	}
 	for i, d := range declarations {
 		switch d.keyword.text {
 		case "class":

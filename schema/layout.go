@@ -152,8 +152,8 @@ func (s *Schema) resolve(name token) (Type, *Enum) {
 	if i := slices.Index(builtIn, name.text); i >= 0 {
 		return Type(i), nil
 	}
-	if i := slices.IndexFunc(s.Enums, func(e *Enum) bool { return e.Name == name.text }); i >= 0 {
-		return EnumType, s.Enums[i]
+	if e := s.enums[name.text]; e != nil {
+		return EnumType, e
 	}
 	// An enum may take this name, and then hides the type.
 	if name.text == "ref" {

@@ -49,6 +49,8 @@ type Schema struct {
 	Inputs     []*Table
 	Sensors    []*Sensor
 
+	enums   map[string]*Enum
+	classes map[string]*Table
 	sources []*source // of everything above
 	hash    uint64
 	memory  int // counted against MaxMemory
@@ -107,7 +109,7 @@ func (s *Schema) Sensor(name string) *Sensor {
 }
 
 // Class returns the class with that name, or nil.
-func (s *Schema) Class(name string) *Table { return findTable(s.Classes, name) }
+func (s *Schema) Class(name string) *Table { return s.classes[name] }
 
 // Component returns the component with that name, or nil.
 func (s *Schema) Component(name string) *Table { return findTable(s.Components, name) }

@@ -61,6 +61,11 @@ type Sensor struct {
 	level *level.Level
 }
 
+// MaxReplayLog is how many bytes of printed lines a replay keeps, counting lineWeight more for each. They are the latest.
+const MaxReplayLog = 16 << 20
+
+const lineWeight = 64
+
 // Replay returns the state that a journal leads to.
 func Replay(games *catalog.Catalog, journal [][]byte) (_ *State, err error) {
 	defer refuseMisfit(&err)
@@ -68,10 +73,17 @@ func Replay(games *catalog.Catalog, journal [][]byte) (_ *State, err error) {
 	var log []string
 	var logged []time.Duration
 	var reigns []Reign
+	weight := 0
 	err = h.review(games, journal, func(*wakeRecord) {
 		r := h.run
 		reigns = noteReigns(reigns, r.out.reigns)
 		log, logged = append(log, r.out.log...), append(logged, slices.Repeat([]time.Duration{r.now}, len(r.out.log))...)
+		for _, line := range r.out.log {
+			weight += len(line) + lineWeight
+		}
+		for ; weight > MaxReplayLog; log, logged = log[1:], logged[1:] {
+			weight, log[0] = weight-len(log[0])-lineWeight, ""
+		}
 	})
 	if err != nil {
 		return nil, err

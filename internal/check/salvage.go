@@ -45,7 +45,10 @@ func (c *checker) salvage(fsys fs.FS) *content.Game {
 			game.Activities[n.Key] = &content.Activity{Name: n.Key, Script: file, Start: bubbles[0].Key}
 		}
 	}
-	for _, n := range s.Fields(manifest.Get("units")) {
+	for i, n := range s.Fields(manifest.Get("units")) {
+		if i == content.MaxUnits || len(n.Items) > content.MaxUnits {
+			break
+		}
 		game.Units[n.Key] = map[string]float64{}
 		for _, field := range s.Fields(n) {
 			before := s.Count()

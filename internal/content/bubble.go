@@ -48,6 +48,9 @@ func (l *loader) bubble(n *node) *Bubble {
 	for _, exit := range l.Fields(n.Get("exits")) {
 		l.exit(b, exit)
 	}
+	if b.Picture != nil {
+		b.Images = b.Picture.Images()
+	}
 	if b.Level != nil {
 		b.Level.Name = b.Name
 		l.spawn(b, n)

@@ -34,7 +34,8 @@ const (
 	MaxEntries      = 100_000  // files and folders looked at in the search for scripts
 	MaxFireteam     = 6
 	DefaultFireteam = 3
-	MaxSeats        = 16 // a bubble's players and overflow together
+	MaxSeats        = 16  // a bubble's players and overflow together
+	MaxUnits        = 256 // kinds of unit, and numbers in each
 	MaxAI           = 256
 	MaxLead         = 2 * time.Minute // the longest time under [travel]
 )
@@ -55,7 +56,7 @@ type Game struct {
 	RelayOnly  bool                          // no station may link directly to another
 	Page       map[string]PageFile           // the game's own, by path within its folder, or nil
 	// Files holds the manifest, every file that it leads to, and every script,
-	// byte for byte. It is not for players' eyes: they get Picture.Images and Page.
+	// byte for byte. It is not for players' eyes: they get each bubble's Images, and Page.
 	Files    fs.FS
 	Warnings []*Mistake // what deserves a look, but does not stop the game
 
@@ -73,6 +74,7 @@ type Bubble struct {
 	Name    string
 	Level   *level.Level
 	Picture *tiled.Picture // nil for a bubble that is given as places
+	Images  []string       // that the picture uses, sorted
 	Public  bool
 	Script  string // the ambient script of a public bubble, or ""
 	Locked  bool   // nobody enters this private bubble until the mission unlocks it

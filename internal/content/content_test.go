@@ -320,6 +320,23 @@ func FuzzLoad(f *testing.F) {
 	for _, places := range placeSpellings {
 		f.Add(manifest, places)
 	}
+	f.Add(manifest+`[travel]
+precache = 20
+[stats.kills]
+xp = 1
+[challenges.ten]
+stat = "kills"
+goal = 10
+rewards = { scrap = 1 }
+[leaderboards.most]
+stat = "kills"
+season = "week"
+[levels]
+xp = [1, 2]
+[playlists.duel]
+players = 2
+match.bubble = "hall"
+`, `{"roof": [1, 2, 30]}`)
 	f.Fuzz(func(t *testing.T, manifest, places string) {
 		if game, err := content.Load(folder("orrery.toml", manifest, "tower.json", places)); err == nil {
 			checkLoaded(t, game)

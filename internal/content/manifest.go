@@ -11,7 +11,6 @@ import (
 
 	"github.com/orrery/orrery/internal/suggest"
 	"github.com/orrery/orrery/internal/userfile"
-	"github.com/orrery/orrery/level"
 )
 
 // unnamed is the name of a game whose manifest gives none. The folder's name
@@ -52,9 +51,16 @@ func (l *loader) game(manifest *node) *Game {
 		l.playerMaps(game, n)
 	}
 	game.Playlists = l.playlists(game, manifest.Get("playlists"))
-	for _, n := range l.sections(manifest.Get("units")) {
+	for i, n := range l.sections(manifest.Get("units")) {
+		if i == MaxUnits || len(n.Items) > MaxUnits {
+			l.Errorf(n, "the game is past the limit of %d kinds of unit, with as many numbers in each", MaxUnits)
+			break
+		}
 		game.Units[n.Key] = map[string]float64{}
 		for _, field := range n.Items {
+			if len(field.Key) > MaxLabel {
+				l.Errorf(field, "the name %.60q… is longer than the limit of %d bytes", field.Key, MaxLabel)
+			}
 			game.Units[n.Key][field.Key] = l.Number(field, 0)
 		}
 	}
@@ -71,8 +77,8 @@ func (l *loader) sections(table *node) (sections []*node) {
 		switch {
 		case n.Kind != userfile.Table:
 			l.Errorf(n, "%.60q must be in, or be, a section of the form [%s.NAME]", n.Key, table.Key)
-		case n.Key == "" || len(n.Key) > level.MaxName || strings.ContainsFunc(n.Key, unicode.IsControl):
-			l.Errorf(n, "the name %.60q must be 1 to %d bytes of printable text", n.Key, level.MaxName)
+		case n.Key == "" || len(n.Key) > MaxLabel || strings.ContainsFunc(n.Key, unicode.IsControl):
+			l.Errorf(n, "the name %.60q must be 1 to %d bytes of printable text", n.Key, MaxLabel)
 		default:
 			sections = append(sections, n)
 		}

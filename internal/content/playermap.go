@@ -87,7 +87,7 @@ func (g *Game) With(m *PlayerMap) (*Game, error) {
 			derived.pairExits(b)
 		}
 	}
-	derived.Files = pictured{g.Files, folder, bubble.Picture.Images()}
+	derived.Files = pictured{g.Files, folder, bubble.Images}
 	return &derived, nil
 }
 

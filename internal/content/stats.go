@@ -99,7 +99,7 @@ func (l *loader) named(table *node, most int) []*node {
 		l.Errorf(sections[most], "the game has more than the limit of %d %s", most, table.Key)
 	}
 	for _, n := range sections {
-		if !plainName.MatchString(n.Key) || len(n.Key) > MaxLabel {
+		if !plainName.MatchString(n.Key) {
 			l.Errorf(n, "the name %q may hold only the letters A to Z, digits, _ and -, up to %d of them: put other text in its title", n.Key, MaxLabel)
 		}
 	}

@@ -163,20 +163,24 @@ func (planter) Receive(t *actor.Turn, _ actor.ID, message any) {
 	}
 }
 
-// restore starts the server again, a little later, on a disk that holds these actors.
-func (s sample) restore(actors []stored) {
-	s.Crash(false)
-	var kinds []actor.Kind
-	for _, kind := range backend.Kinds(s.Games, nil) {
-		kind.New = func(string) actor.Actor { return planter{} }
-		kinds = append(kinds, kind)
+// plant puts actors on a disk.
+func plant(clock *virtual.Clock, disk *virtual.Disk, kinds []actor.Kind, actors ...stored) {
+	kinds = slices.Clone(kinds)
+	for i := range kinds {
+		kinds[i].New = func(string) actor.Actor { return planter{} }
 	}
-	node := virtual.NewNode(s.Clock, s.Disk, virtual.Options{Kinds: kinds})
+	node := virtual.NewNode(clock, disk, virtual.Options{Kinds: kinds})
 	for _, one := range actors {
 		node.Send(one.id, one.id, one)
 	}
-	s.Clock.Run(30 * time.Second)
+	clock.Run(30 * time.Second)
 	node.Crash()
+}
+
+// restore starts the server again, a little later, on a disk that holds these actors.
+func (s sample) restore(actors []stored) {
+	s.Crash(false)
+	plant(s.Clock, s.Disk, backend.Kinds(s.Games, nil), actors...)
 	s.Restart()
 }
 

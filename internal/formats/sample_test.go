@@ -57,12 +57,12 @@ func (s stored) String() string {
 
 // sample is a folder of testdata, and a rig on its game.
 type sample struct {
-	*testing.T
+	testing.TB
 	*rig.Rig
 	dir string
 }
 
-func open(t *testing.T, name string, seed uint64) sample {
+func open(t testing.TB, name string, seed uint64) sample {
 	t.Helper()
 	dir := filepath.Join("testdata", name)
 	game, err := content.LoadDir(filepath.Join(dir, "game"))

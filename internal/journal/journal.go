@@ -2,7 +2,7 @@
 // records, and all else that replaying them needs. Any build of Orrery can
 // replay it, whatever game that build was made for.
 //
-// Of this module it imports activity, catalog, content, formats, schema and wire.
+// Of this module it imports activity, actor, catalog, content, formats, mail, schema, userfile and wire.
 package journal
 
 import (
@@ -16,10 +16,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/activity"
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/formats"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/userfile"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
 )
@@ -29,11 +32,17 @@ const (
 	magic    = "orjournal"
 	hashSize = 8
 
-	// MaxFile is the size of the largest.
-	MaxFile = 256 << 20
-
 	// Extension ends the name that a file is given.
 	Extension = ".journal"
+)
+
+// Limits on a file. Each thing in it takes far more memory than bytes, so their size alone would not do.
+const (
+	MaxFile      = 256 << 20
+	MaxRecords   = 1 << 20 // which is more than activity.MaxWakes
+	MaxRecord    = 4 << 20 // bytes
+	MaxEffects   = 1 << 20
+	MaxReceivers = 1 << 14 // of those effects
 )
 
 // Journal is an activity's records, and the editions of its game.
@@ -61,25 +70,48 @@ type mapFile struct {
 
 func (c *contents) stream(s *wire.Stream) {
 	s.String(&c.key, wire.MaxName)
-	wire.List(s, &c.records, MaxFile, func(record *[]byte, s *wire.Stream) { s.Bytes(record, MaxFile) })
+	wire.List(s, &c.records, MaxRecords, func(record *[]byte, s *wire.Stream) { s.Bytes(record, MaxRecord) })
 	s.Bytes(&c.schema, schema.MaxSourceSize)
 	s.Bytes(&c.game, MaxFile)
 	s.String(&c.playerMap.ID, wire.MaxName)
 	s.String(&c.playerMap.Activity, wire.MaxName)
-	s.String(&c.playerMap.File, MaxFile)
-	wire.List(s, &c.mapFiles, MaxFile, func(f *mapFile, s *wire.Stream) {
-		s.String(&f.name, MaxFile)
-		s.Bytes(&f.data, MaxFile)
+	s.String(&c.playerMap.File, userfile.MaxPath)
+	wire.List(s, &c.mapFiles, content.MaxMapEntries, func(f *mapFile, s *wire.Stream) {
+		s.String(&f.name, userfile.MaxPath)
+		s.Bytes(&f.data, content.MaxMapBytes)
 	})
 }
 
-// ErrTooLarge is the error of a file past MaxFile.
-var ErrTooLarge = fmt.Errorf("a journal with its game may have at most %d MiB", MaxFile>>20)
+// ErrTooLarge is the error of a journal that is past a limit.
+var ErrTooLarge = errors.New("the journal is too large for a file")
+
+var errTooLong = fmt.Errorf("%w: with its game it may have %d MiB", ErrTooLarge, MaxFile>>20)
+
+// checkRecords leaves one that cannot be read for a replay to report.
+func checkRecords(records [][]byte) error {
+	if len(records) > MaxRecords {
+		return fmt.Errorf("%w: it may have %d records", ErrTooLarge, MaxRecords)
+	}
+	effects, receivers := 0, map[actor.ID]bool{}
+	for i, record := range records {
+		if len(record) > MaxRecord {
+			return fmt.Errorf("%w: record %d has more than %d MiB", ErrTooLarge, i+1, MaxRecord>>20)
+		}
+		_ = activity.Effects(record, func(to actor.ID, _ mail.Effect) { effects, receivers[to] = effects+1, true })
+		if effects > MaxEffects || len(receivers) > MaxReceivers {
+			return fmt.Errorf("%w: record %d takes it past %d effects, for %d receivers", ErrTooLarge, i+1, MaxEffects, MaxReceivers)
+		}
+	}
+	return nil
+}
 
 // File returns the journal's file. Its error is activity.ErrNoRun if there is nothing to replay.
 func (j *Journal) File(ctx context.Context) ([]byte, error) {
 	name, err := activity.EditionOf(j.Records)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkRecords(j.Records); err != nil {
 		return nil, err
 	}
 	base, id, derived := catalog.Split(name)
@@ -100,7 +132,7 @@ func (j *Journal) File(ctx context.Context) ([]byte, error) {
 	}
 	s := wire.Writer(append([]byte(magic), formats.JournalFile))
 	if c.stream(s); len(s.Data())+hashSize > MaxFile {
-		return nil, ErrTooLarge
+		return nil, errTooLong
 	}
 	return binary.LittleEndian.AppendUint64(s.Data(), xxh3.Hash(s.Data())), nil
 }
@@ -115,7 +147,7 @@ func Read(file []byte) (*Journal, error) {
 	case !ok:
 		return nil, errors.New("it is not an activity's journal")
 	case len(file) > MaxFile:
-		return nil, ErrTooLarge
+		return nil, errTooLong
 	case len(rest) > 0 && rest[0] != formats.JournalFile:
 		return nil, fmt.Errorf("it is a journal of version %d, and this Orrery reads version %d", rest[0], formats.JournalFile)
 	case len(rest) <= hashSize || xxh3.Hash(file[:end]) != binary.LittleEndian.Uint64(file[end:]):
@@ -125,6 +157,9 @@ func Read(file []byte) (*Journal, error) {
 	s := wire.Reader(rest[1 : len(rest)-hashSize])
 	if c.stream(s); s.Err() != nil {
 		return nil, fmt.Errorf("the journal is malformed: %w", s.Err())
+	}
+	if err := checkRecords(c.records); err != nil {
+		return nil, err
 	}
 	games, err := c.catalog()
 	if err != nil {

@@ -3,6 +3,8 @@ package journal_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/orrery/orrery/internal/activity"
+	"github.com/orrery/orrery/internal/alloctest"
 	"github.com/orrery/orrery/internal/journal"
 	"github.com/orrery/orrery/internal/wire"
 )
@@ -79,5 +82,74 @@ func TestNoRecordCanCrashAReplay(t *testing.T) {
 	}
 	if refused == 0 || differed == 0 {
 		t.Errorf("%d were refused, and %d differed", refused, differed)
+	}
+}
+
+// halves cuts the golden file's contents round its game, whose archive has checksums of its own.
+func halves(t testing.TB) (head, game, tail []byte) {
+	file := golden(t)
+	j, err := journal.Read(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, archive := wire.Reader(file[len("orjournal")+1:]), j.Games.Current().Archive()
+	s.String(&j.Key, wire.MaxName)
+	wire.List(s, &j.Records, len(file), func(record *[]byte, s *wire.Stream) { s.Bytes(record, len(file)) })
+	from, to := len(file)-len(s.Data()), bytes.Index(file, archive)+len(archive)
+	return file[:from], file[from:to], file[to : len(file)-8]
+}
+
+// FuzzRead covers the file, and an activity's records as a replay reads them.
+func FuzzRead(f *testing.F) {
+	head, game, tail := halves(f)
+	f.Add(head, tail)
+	f.Add(head, []byte("\x011\x01m\x05a.tmx\x01\x05a.tmx\x06<map/>"))
+	f.Fuzz(func(t *testing.T, head, tail []byte) {
+		alloctest.AtMost(t, 16<<20+4000*len(head), func() {
+			j, err := journal.Read(seal(slices.Concat(head, game, tail)))
+			if err != nil {
+				return
+			}
+			first, err := activity.Replay(j.Games, j.Records)
+			second, again := activity.Replay(j.Games, j.Records)
+			if (err == nil) != (again == nil) || err == nil && (first.Mismatch != second.Mismatch || !slices.Equal(first.Log, second.Log)) {
+				t.Fatalf("one replay gave %+v (%v), and the next %+v (%v)", first, err, second, again)
+			}
+		})
+	})
+}
+
+func TestAFileOfCountlessPartsIsRefusedCheaply(t *testing.T) {
+	const count = journal.MaxRecords + 1
+	head, game, _ := halves(t)
+	many := append(binary.AppendUvarint(nil, count), make([]byte, 2*count)...)
+	for name, file := range map[string][]byte{
+		"records":     seal(slices.Concat([]byte("orjournal\x01\x01k"), many)),
+		"map's files": seal(slices.Concat(head, game, []byte{0, 0, 0}, many)),
+	} {
+		alloctest.AtMost(t, 1<<20, func() {
+			if _, err := journal.Read(file); err == nil || !strings.Contains(err.Error(), "over its limit") {
+				t.Errorf("%s: got %v", name, err)
+			}
+		})
+	}
+}
+
+func TestAJournalThatCouldNotBeReadIsNotWritten(t *testing.T) {
+	j, err := journal.Read(golden(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	records := j.Records
+	for i := range journal.MaxReceivers + 1 {
+		// A wake of no inputs, and one effect for a player.
+		j.Records = append(j.Records, fmt.Appendf(nil, "\x02\x00\x00\x01\x06player\x05%05d%s", i, make([]byte, 16)))
+	}
+	if _, err := j.File(t.Context()); !errors.Is(err, journal.ErrTooLarge) || !strings.Contains(err.Error(), "receivers") {
+		t.Errorf("many receivers gave %v", err)
+	}
+	j.Records = append(records[:1:1], make([]byte, journal.MaxRecord+1))
+	if _, err := j.File(t.Context()); !errors.Is(err, journal.ErrTooLarge) || !strings.Contains(err.Error(), "record 2") {
+		t.Errorf("a huge record gave %v", err)
 	}
 }

@@ -257,8 +257,13 @@ func (r *backupReader) field(kind fieldType) (any, error) {
 	case n > maxField:
 		return nil, fmt.Errorf("a field claims %d bytes", n)
 	}
-	value := make([]byte, n)
+	// Memory grows as the bytes come, so that a false length costs nothing.
+	value := make([]byte, min(n, 1<<16))
 	_, err = io.ReadFull(r, value)
+	for have := len(value); err == nil && uint64(have) < n; have = len(value) {
+		value = append(value, make([]byte, min(int(n)-have, have))...)
+		_, err = io.ReadFull(r, value[have:])
+	}
 	if kind == textField {
 		return string(value), err
 	}

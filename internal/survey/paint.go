@@ -20,8 +20,11 @@ import (
 	"github.com/orrery/orrery/level"
 )
 
-// MaxImagePixels is how many pixels are decoded for one drawing, in all its images.
-const MaxImagePixels = 64 << 20
+// Limits on one drawing.
+const (
+	MaxImagePixels = 64 << 20 // decoded, in all its images
+	MaxCoats       = 256      // times over that a map's tiles and sprites cover it
+)
 
 // A painter draws maps, and decodes each of their images once.
 type painter struct {
@@ -47,7 +50,11 @@ func (p *painter) paint(c *canvas, grid *level.Grid, picture *tiled.Picture) {
 	if p.fill(p.Rect, groundColour); picture == nil {
 		return
 	}
-	p.layers()
+	if coats := picture.Coats(); coats > MaxCoats {
+		p.warnings = append(p.warnings, fmt.Sprintf("the tiles are not drawn: they cover the map %d times over, and the limit is %d", coats, MaxCoats))
+	} else {
+		p.layers()
+	}
 	for y := grid.Y; y < grid.Y+grid.Height; y++ {
 		for x := grid.X; x < grid.X+grid.Width; x++ {
 			if grid.Solid(x, y) {

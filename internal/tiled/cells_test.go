@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/orrery/orrery/internal/alloctest"
 	"github.com/orrery/orrery/internal/tiled"
 )
 
@@ -126,12 +126,19 @@ func TestABombIsNotInflated(t *testing.T) {
 	const inflated = 8 << 20
 	for _, encoding := range []string{"zlib", "gzip", "zstd"} {
 		text := tmx(2, 2, encodeLayer(encoding, make([]uint32, inflated/4), false))
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := read(text)
-		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "more than its 4 cells") || used > inflated/2 {
-			t.Errorf("%s: %v, after allocating %d bytes", encoding, err, used)
-		}
+		alloctest.AtMost(t, inflated/2, func() {
+			if _, err := read(text); err == nil || !strings.Contains(err.Error(), "more than its 4 cells") {
+				t.Errorf("%s: %v", encoding, err)
+			}
+		})
+	}
+}
+
+func TestChunksShareADecompressor(t *testing.T) {
+	const chunks = 500
+	for _, method := range []string{"zlib", "gzip", "zstd"} {
+		chunk := `<chunk width="1" height="1">` + base64.StdEncoding.EncodeToString(compress(method, make([]byte, 4))) + "</chunk>"
+		text := strings.Replace(infinite(strings.Repeat(chunk, chunks)), `"csv"`, `"base64" compression="`+method+`"`, 1)
+		alloctest.AtMost(t, chunks*8<<10, func() { build(t, text) })
 	}
 }

@@ -259,6 +259,10 @@ func FuzzLoad(f *testing.F) {
 		infinite(`<chunk x="-2" y="0" width="2" height="1">1,0</chunk>`),
 		tmx(1, 1, `<tileset firstgid="1" source="a.tsx"/><objectgroup><object name="a" template="a.tx"/></objectgroup>`),
 	}
+	f.Add(`{"infinite":true,"tilewidth":8,"tileheight":8,"tilesets":[{"source":"a.tsx"}],"layers":[{"type":"objectgroup","objects":[{"template":"a.tx"}]},`+
+		`{"type":"tilelayer","name":"walls","encoding":"base64","chunks":[{"width":1,"height":1,"data":"AQAAAA=="}]}]}`,
+		`{"tiles":{"0":{"image":"a.png"}}}`, `{"object":{"name":"a","polygon":[{"x":0},{"x":8},{"y":8}]}}`)
+	f.Add("<\x00m\x00a\x00p\x00/\x00>\x00", "", "")
 	for _, encoding := range encodings {
 		seeds = append(seeds, tmx(2, 1, encodeLayer(encoding, []uint32{1, 0}, false)))
 	}
@@ -275,7 +279,7 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		l.Settle()
-		picture.Tile(1)
+		picture.Coats()
 		if _, err := l.MarshalBinary(); err != nil {
 			t.Fatal(err)
 		}

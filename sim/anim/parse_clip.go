@@ -31,13 +31,13 @@ func (p *parser) readBones(table *node) {
 
 // parentsFirst sorts bones by depth, since tools reorder the keys of a JSON object.
 func parentsFirst(bones []*node) []*node {
-	byName, depths := map[string]*node{}, map[*node]int{}
+	parents, depths := map[string]*node{}, map[*node]int{}
 	for _, n := range bones {
-		byName[n.Key] = n
+		parents[n.Key] = n.Get("parent")
 	}
 	for _, n := range bones {
-		for up := n; up.Get("parent") != nil && depths[n] < len(bones); depths[n]++ {
-			up = byName[up.Get("parent").Text]
+		for up := parents[n.Key]; up != nil && depths[n] < len(bones); up = parents[up.Text] {
+			depths[n]++
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(bones), func(a, b *node) int { return cmp.Compare(depths[a], depths[b]) })

@@ -1,6 +1,8 @@
 package anim_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"regexp"
 	"strings"
 	"testing"
@@ -47,4 +49,30 @@ func TestAnyFileIsRefusedOrPlays(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, []byte(fighter)); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(compact.String())
+	f.Add(`{"version":1,"bones":{"a":{}},"clips":{"c":{"seconds":1,"bones":{"a":{"rotation":[[0,0,0,0,1]]}}}},"states":{"s":{"clip":"c"}},"start":"s"}`)
+	f.Fuzz(func(t *testing.T, file string) {
+		if _, err := anim.Parse("fighter.json", []byte(file)); err != nil {
+			if !strings.HasPrefix(err.Error(), "fighter.json:") {
+				t.Fatalf("%v has no place", err)
+			}
+			return
+		}
+		r := newRig(t, file)
+		for _, parameter := range []string{"speed", "turn", "punch", "stunned"} {
+			r.set(parameter, 1)
+			r.run(10)
+			r.Pose(r.f, r.a, nil)
+		}
+		if err := r.f.Load(r.f.Save(nil)); err != nil {
+			t.Fatal(err)
+		}
+	})
 }

@@ -33,7 +33,7 @@ func NewMesh(vertices []fixed.Vec3, polygons []Polygon, links []Link) (*Mesh, er
 	if count > MaxEdges || len(links) > MaxLinks {
 		return nil, fmt.Errorf("nav: a mesh of %d edges and %d links is past the limits of %d and %d", count, len(links), MaxEdges, MaxLinks)
 	}
-	b := builder{Mesh: &Mesh{polygons: make([]polygon, 0, len(polygons)), edges: make([]edge, 0, count)}, vertices: vertices}
+	b := builder{Mesh: &Mesh{polygons: make([]polygon, 0, len(polygons)), edges: make([]edge, 0, count)}, vertices: vertices, exits: map[zoneExit]bool{}}
 	for i, p := range polygons {
 		if err := b.addPolygon(p); err != nil {
 			return nil, fmt.Errorf("nav: polygon %d: %w", i, err)
@@ -86,6 +86,12 @@ type builder struct {
 	*Mesh
 	vertices []fixed.Vec3
 	starts   []int32 // the vertex that each edge starts at
+	exits    map[zoneExit]bool
+}
+
+type zoneExit struct {
+	from int32
+	exit
 }
 
 func (b *builder) addPolygon(p Polygon) error {

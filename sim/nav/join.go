@@ -1,27 +1,40 @@
 package nav
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
 
 func (b *builder) joinEdges() error {
-	// The edges that leave each vertex form a list, by numbers from one.
-	latest, earlier := make([]int32, len(b.vertices)), make([]int32, len(b.edges))
+	// The edges that leave each vertex are side by side, in order of where they lead.
+	bounds, leaving := make([]int32, len(b.vertices)+1), make([]int32, len(b.edges))
+	for _, from := range b.starts {
+		bounds[from]++
+	}
+	for v := range b.vertices {
+		bounds[v+1] += bounds[v]
+	}
+	for i, from := range slices.Backward(b.starts) {
+		bounds[from]--
+		leaving[bounds[from]] = int32(i)
+	}
+	end := func(i int32) int32 { return b.starts[b.edges[i].next] }
+	for from := range b.vertices {
+		edges := leaving[bounds[from]:bounds[from+1]]
+		slices.SortStableFunc(edges, func(i, j int32) int { return cmp.Compare(end(i), end(j)) })
+		for k := 1; k < len(edges); k++ {
+			if i, j := edges[k-1], edges[k]; end(i) == end(j) {
+				return fmt.Errorf("polygons %d and %d overlap at the edge from vertex %d to %d", b.edges[i].polygon, b.edges[j].polygon, from, end(i))
+			}
+		}
+	}
 	for i, from := range b.starts {
-		e := &b.edges[i]
-		to := b.starts[e.next]
-		for j := latest[from] - 1; j != none; j = earlier[j] - 1 {
-			if other := &b.edges[j]; b.starts[other.next] == to {
-				return fmt.Errorf("polygons %d and %d overlap at the edge from vertex %d to %d", other.polygon, e.polygon, from, to)
-			}
+		to := end(int32(i))
+		edges := leaving[bounds[to]:bounds[to+1]]
+		if k, ok := slices.BinarySearchFunc(edges, from, func(j, from int32) int { return cmp.Compare(end(j), from) }); ok {
+			b.edges[i].twin = edges[k]
 		}
-		for j := latest[to] - 1; j != none; j = earlier[j] - 1 {
-			if other := &b.edges[j]; b.starts[other.next] == from {
-				e.twin, other.twin = j, int32(i)
-			}
-		}
-		earlier[i], latest[from] = latest[from], int32(i)+1
 	}
 	return nil
 }
@@ -57,8 +70,8 @@ func (b *builder) findZones(given []Polygon) {
 }
 
 func (b *builder) addExit(from int32, to exit) {
-	if z := &b.zones[from]; from != to.zone && !slices.Contains(z.exits, to) {
-		z.exits = append(z.exits, to)
+	if way := (zoneExit{from, to}); from != to.zone && !b.exits[way] {
+		b.exits[way], b.zones[from].exits = true, append(b.zones[from].exits, to)
 	}
 }
 

@@ -53,7 +53,7 @@ func Compile(name string, source []byte, trapped []int) (proto *lua.FunctionProt
 			proto, failure = nil, &Error{0, fmt.Sprint("the compiler failed: ", cause)}
 		}
 	}()
-	proto, err := lua.Compile(new(mender).block(tree), name)
+	proto, err := lua.Compile(new(mender).function(tree), name)
 	if refusal := (*lua.CompileError)(nil); errors.As(err, &refusal) {
 		return nil, &Error{refusal.Line, refusal.Message}
 	}

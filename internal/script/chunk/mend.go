@@ -20,6 +20,8 @@ type mender struct {
 	depth     int
 	functions int // seen so far
 	breaks    int // seen so far
+
+	constants map[any]bool // of the function that the walk is in
 }
 
 func at[N ast.PositionHolder](line int, node N) N {
@@ -32,6 +34,36 @@ func (m *mender) enter(node ast.PositionHolder) {
 	if m.depth++; m.depth > MaxSyntaxDepth {
 		panic(&Error{node.Line(), fmt.Sprintf("blocks or expressions are nested more than %d deep", MaxSyntaxDepth)})
 	}
+}
+
+// constant counts a name, a number or a string. The compiler looks for each among
+// all those before it, so a function of very many would take it seconds.
+func (m *mender) constant(node ast.PositionHolder, value any) {
+	if m.constants[value] = true; len(m.constants) > MaxConstants {
+		panic(&Error{node.Line(), fmt.Sprintf("one function has more than %d different names, numbers and strings: split it, or its table", MaxConstants)})
+	}
+}
+
+// function mends the body of a function, or a whole file.
+func (m *mender) function(body []ast.Stmt) []ast.Stmt {
+	outer := m.constants
+	m.constants = map[any]bool{}
+	m.block(body)
+	m.constants = outer
+	return body
+}
+
+// folds reports whether the compiler may make a constant of an expression.
+func folds(expr ast.Expr) bool {
+	switch e := expr.(type) {
+	case *ast.NumberExpr:
+		return true
+	case *ast.UnaryMinusOpExpr:
+		return folds(e.Expr)
+	case *ast.ArithmeticOpExpr:
+		return folds(e.Rhs)
+	}
+	return false
 }
 
 func (m *mender) block(stmts []ast.Stmt) []ast.Stmt {
@@ -83,6 +115,7 @@ func (m *mender) stmt(stmt ast.Stmt) ast.Stmt {
 		return iteration(s)
 	case *ast.FuncDefStmt:
 		m.expr(s.Name.Func, s.Name.Receiver, s.Func)
+		m.constant(s, s.Name.Method)
 	case *ast.ReturnStmt:
 		m.list(s.Exprs)
 	case *ast.BreakStmt:
@@ -181,14 +214,22 @@ func (m *mender) expr(exprs ...ast.Expr) {
 
 func (m *mender) operands(expr ast.Expr) {
 	switch e := expr.(type) {
+	case *ast.IdentExpr:
+		m.constant(e, e.Value)
+	case *ast.StringExpr:
+		m.constant(e, e.Value)
 	case *ast.NumberExpr:
 		n, ok := Number(e.Value)
 		if !ok {
 			panic(&Error{e.Line(), fmt.Sprintf("malformed number near '%.40s'", e.Value)})
 		}
 		e.Value = strconv.FormatFloat(n, 'e', -1, 64)
+		m.constant(e, n)
 	case *ast.ArithmeticOpExpr:
 		m.expr(e.Lhs, e.Rhs)
+		if folds(e.Lhs) && folds(e.Rhs) {
+			m.constant(e, e)
+		}
 		if _, name := e.Lhs.(*ast.IdentExpr); !name && (e.Operator == "^" || e.Operator == "%") {
 			// Keep the compiler from folding these: its arithmetic differs
 			// from the sandbox's, and for ^ between processors.
@@ -200,6 +241,7 @@ func (m *mender) operands(expr ast.Expr) {
 		m.constructor(e)
 	case *ast.FuncCallExpr:
 		m.expr(e.Func, e.Receiver)
+		m.constant(e, e.Method)
 		m.list(e.Args)
 	case *ast.LogicalOpExpr:
 		m.expr(e.Lhs, e.Rhs)
@@ -215,7 +257,7 @@ func (m *mender) operands(expr ast.Expr) {
 		m.expr(e.Expr)
 	case *ast.FunctionExpr:
 		m.functions++
-		m.block(e.Stmts)
+		m.function(e.Stmts)
 	}
 }
 

@@ -20,6 +20,7 @@ const (
 	MaxSource      = 256 << 10 // bytes
 	MaxSyntaxDepth = 500       // blocks and expressions inside one another
 	MaxListItems   = 25_000    // items in one table constructor
+	MaxConstants   = 8192      // different names, numbers and strings in one function
 	MaxUpvalues    = 255       // outer locals that one function uses
 )
 

@@ -24,6 +24,9 @@ const (
 	SegmentAge   = time.Minute
 )
 
+// MaxSegment is the most that a segment unpacks to. One passes SegmentBytes only by its last batch.
+const MaxSegment = 4 << 20
+
 // Archive is safe for concurrent use, and from any number of nodes.
 type Archive struct {
 	DB    *store.Store
@@ -126,11 +129,10 @@ func (a Archive) Read(ctx context.Context, from int64) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := report.Split(data)
-	if int64(len(entries)) != s.beyond-s.start {
-		return nil, fmt.Errorf("blob %s holds %d reports, not %d", s.name(), len(entries), s.beyond-s.start)
+	if held := int64(bytes.Count(data, []byte("\n"))); held != s.beyond-s.start {
+		return nil, fmt.Errorf("blob %s holds %d reports, not %d", s.name(), held, s.beyond-s.start)
 	}
-	return entries[from-s.start:], nil
+	return report.Split(data)[from-s.start : s.beyond-s.start], nil
 }
 
 func (a Archive) get(ctx context.Context, s segment) (data []byte, err error) {
@@ -140,7 +142,10 @@ func (a Archive) get(ctx context.Context, s segment) (data []byte, err error) {
 	}
 	r, err := gzip.NewReader(bytes.NewReader(packed))
 	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(r, blob.MaxSize))
+		data, err = io.ReadAll(io.LimitReader(r, MaxSegment+1))
+	}
+	if len(data) > MaxSegment {
+		err = fmt.Errorf("it unpacks to more than the limit of %d MiB", MaxSegment>>20)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("blob %s is damaged: %w", s.name(), err)
