@@ -59,10 +59,10 @@ func TestEachAddressHasItsOwnRate(t *testing.T) {
 	for i, addr := 0, netip.MustParseAddr("10.0.0.0"); i < MaxAddresses; i, addr = i+1, addr.Next() {
 		limiter.Allow(now, addr)
 	}
-	crowded := len(limiter.earned)
+	crowded := len(limiter.v4.earned)
 	now = now.Add(2 * Burst)
-	if allowed("192.0.2.3"); crowded != MaxAddresses || len(limiter.earned) != 1 {
-		t.Errorf("it tracked %d addresses, and then %d", crowded, len(limiter.earned))
+	if allowed("192.0.2.3"); crowded != MaxAddresses || len(limiter.v4.earned) != 1 {
+		t.Errorf("it tracked %d addresses, and then %d", crowded, len(limiter.v4.earned))
 	}
 }
 

@@ -49,21 +49,24 @@ func (r *Rates[K]) Allow(now time.Time, key K) bool {
 }
 
 // Limiter gives each address a rate. An IPv6 /64 is one address, since one
-// customer has the whole of it. Loopback has no limit.
-type Limiter struct{ *Rates[netip.Addr] }
+// customer has the whole of it. The node's own machine has no limit.
+type Limiter struct {
+	// IPv4 has a table to itself, which a crowd of IPv6 networks cannot fill.
+	v4, v6, sites *Rates[netip.Prefix]
+}
 
 // NewLimiter allows each address so many turns a second.
-func NewLimiter(perSecond int) *Limiter {
-	return &Limiter{NewRates[netip.Addr](time.Second/time.Duration(perSecond), Burst)}
+func NewLimiter(perSecond int) *Limiter { return newLimiter(time.Second / time.Duration(perSecond)) }
+
+func newLimiter(every time.Duration) *Limiter {
+	return &Limiter{NewRates[netip.Prefix](every, Burst), NewRates[netip.Prefix](every, Burst), NewRates[netip.Prefix](every/SiteShares, Burst)}
 }
 
 // Allow spends one of an address's turns, if it has any.
 func (l *Limiter) Allow(now time.Time, addr netip.Addr) bool {
-	if addr.IsLoopback() {
-		return true
+	own, site := networks(addr)
+	if site.IsValid() {
+		return l.v6.Allow(now, own) && l.sites.Allow(now, site)
 	}
-	if addr.Is6() {
-		addr = netip.PrefixFrom(addr, 64).Masked().Addr()
-	}
-	return l.Rates.Allow(now, addr)
+	return !own.IsValid() || l.v4.Allow(now, own)
 }

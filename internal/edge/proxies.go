@@ -1,6 +1,6 @@
 // Package edge is what a node needs to face the internet, or a load balancer:
-// its clients' true addresses, a rate for each, and a certificate that can be
-// renewed while it runs. It imports nothing of Orrery's.
+// its clients' true addresses, limits for each, deadlines for the slow, and a
+// certificate that can be renewed while it runs. It imports nothing of Orrery's.
 package edge
 
 import (
@@ -55,6 +55,9 @@ func (p Proxies) Unwrap(next http.Handler) http.Handler {
 
 // Client returns the address that a request came from.
 func Client(r *http.Request) netip.Addr { return parseHop(r.RemoteAddr) }
+
+// Proxied reports whether a request that has been unwrapped came by a trusted proxy.
+func Proxied(r *http.Request) bool { return strings.HasSuffix(r.RemoteAddr, ":0") }
 
 // parseHop reads an address, with or without a port.
 func parseHop(text string) netip.Addr {

@@ -30,6 +30,10 @@ const (
 	maxShort, has16Bits, has64Bits = 125, 126, 127
 )
 
+// maxFragments is how many frames that end no message may come in a second.
+// The link's own limits see only whole messages.
+const maxFragments = 1000
+
 var outgoing = sync.Pool{New: func() any { return new([]byte) }}
 
 // accepted is the node's end of a WebSocket, and implements framed.Socket. The
@@ -41,6 +45,9 @@ type accepted struct {
 
 	writing sync.Mutex
 	closing bool // the close frame has been written
+
+	second    time.Time // since when so many fragments have come
+	fragments int
 
 	conn  net.Conn
 	freed func()
@@ -96,6 +103,8 @@ func (s *accepted) ReadMessage() (message []byte, err error) {
 		h, err := s.readHeader()
 		switch {
 		case err != nil:
+		case (h.opcode >= opClose || !h.final) && !s.allowFragment():
+			err = s.refuse(websocket.StatusPolicyViolation, framed.ErrFlood)
 		case h.opcode >= opClose:
 			err = s.control(h)
 		case h.opcode != expected:
@@ -112,6 +121,14 @@ func (s *accepted) ReadMessage() (message []byte, err error) {
 			return nil, err
 		}
 	}
+}
+
+func (s *accepted) allowFragment() bool {
+	if now := time.Now(); now.Sub(s.second) >= time.Second {
+		s.second, s.fragments = now, 0
+	}
+	s.fragments++
+	return s.fragments <= maxFragments
 }
 
 func (s *accepted) readHeader() (h frameHeader, err error) {

@@ -28,6 +28,10 @@ import (
 // DefaultMaxLinks is how many links a listener holds unless told otherwise.
 const DefaultMaxLinks = 20_000
 
+// MaxTotalBacklog is how many bytes may wait for all of a listener's links
+// together. Past it, each tick ends those that are furthest behind.
+const MaxTotalBacklog = 256 << 20
+
 // bindAttempts is how many ports are tried, for port 0, to find one that is
 // free for both TCP and UDP.
 const bindAttempts = 16
@@ -48,6 +52,10 @@ type Options struct {
 	// MaxLinks counts handshakes too. Zero means DefaultMaxLinks.
 	MaxLinks int
 
+	// Admit, if set, counts a link against its client's address until it is
+	// released, or refuses it. It is never asked of an address that may be forged.
+	Admit func(client netip.Addr) (release func(), ok bool)
+
 	// NoUDP leaves the UDP port alone, so that only WebSocket is offered.
 	NoUDP bool
 
@@ -61,7 +69,7 @@ type Options struct {
 // Listener accepts links.
 type Listener struct {
 	options  Options
-	tcp      net.Listener
+	tcp      *net.TCPListener
 	udp      *udpServer // nil if the port could not be bound
 	slots    atomic.Int64
 	draining atomic.Bool
@@ -82,11 +90,14 @@ func Listen(o Options) (*Listener, error) {
 	}
 	o.MaxLinks = cmp.Or(o.MaxLinks, DefaultMaxLinks)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	if o.Admit == nil {
+		o.Admit = func(netip.Addr) (func(), bool) { return func() {}, true }
+	}
 	tcp, udp, err := bind(o)
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{options: o, tcp: tcp, links: map[*framed.Link]struct{}{}, stop: make(chan struct{})}
+	l := &Listener{options: o, tcp: tcp.(*net.TCPListener), links: map[*framed.Link]struct{}{}, stop: make(chan struct{})}
 	l.closeOnce = sync.OnceValue(l.close)
 	if udp != nil {
 		if l.udp, err = serveUDP(l, udp); err != nil {
@@ -121,7 +132,7 @@ func bind(o Options) (net.Listener, *net.UDPConn, error) {
 func (l *Listener) Addr() net.Addr { return l.tcp.Addr() }
 
 // TCP is what the caller's http.Server serves on.
-func (l *Listener) TCP() net.Listener { return l.tcp }
+func (l *Listener) TCP() *net.TCPListener { return l.tcp }
 
 // Mount adds GET /v1/links, which says how to connect, and GET /v1/link, the
 // WebSocket. Both are open to any origin: a station proves who it is inside
@@ -154,26 +165,40 @@ func (l *Listener) serveOffer(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (l *Listener) serveWebSocket(w http.ResponseWriter, r *http.Request) {
-	if !l.takeSlot() {
-		w.Header().Set("Retry-After", "5")
-		http.Error(w, errFull.Error(), http.StatusServiceUnavailable)
+	client, _ := netip.ParseAddrPort(r.RemoteAddr) // which may be a proxy's word
+	release, ok := l.options.Admit(client.Addr())
+	if !ok {
+		refuse(w, http.StatusTooManyRequests, errCrowded)
 		return
 	}
-	s, err := acceptWebSocket(w, r, l.freeSlot)
-	if err != nil {
+	if !l.takeSlot() {
+		release()
+		refuse(w, http.StatusServiceUnavailable, errFull)
+		return
+	}
+	free := func() {
+		release()
 		l.freeSlot()
+	}
+	s, err := acceptWebSocket(w, r, free)
+	if err != nil {
+		free()
 		l.options.Log.Debug("WebSocket refused", "remote", r.RemoteAddr, "error", err)
 		return
 	}
 	// Returning lets the HTTP server's goroutine and buffers go.
-	remote := s.conn.RemoteAddr()
-	if behindProxy, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
-		remote = net.TCPAddrFromAddrPort(behindProxy)
-	}
-	l.admit(framed.OverSocket(s), remote)
+	l.admit(framed.OverSocket(s), net.TCPAddrFromAddrPort(client))
 }
 
-var errFull = errors.New("this node takes no more links")
+func refuse(w http.ResponseWriter, status int, cause error) {
+	w.Header().Set("Retry-After", "5")
+	http.Error(w, cause.Error(), status)
+}
+
+var (
+	errFull    = errors.New("this node takes no more links")
+	errCrowded = errors.New("this node takes no more links from your address just now")
+)
 
 // Drain refuses new links from now on, and says so in the offer. Open links stay.
 func (l *Listener) Drain() { l.draining.Store(true) }
@@ -218,7 +243,30 @@ func (l *Listener) tick() {
 				link.Tick()
 			}
 		}
+		l.shed(MaxTotalBacklog)
 		l.mu.Unlock()
+	}
+}
+
+// shed ends the links that are furthest behind, until no more than so many bytes wait. It needs l.mu.
+func (l *Listener) shed(most int) {
+	type laggard struct {
+		link    *framed.Link
+		backlog int
+	}
+	var behind []laggard
+	total := 0
+	for link := range l.links {
+		if n := link.Backlog(); n > 0 {
+			behind, total = append(behind, laggard{link, n}), total+n
+		}
+	}
+	if total > most {
+		slices.SortFunc(behind, func(a, b laggard) int { return b.backlog - a.backlog })
+	}
+	for ; total > most; behind = behind[1:] {
+		behind[0].link.Shed()
+		total -= behind[0].backlog
 	}
 }
 

@@ -3,7 +3,6 @@ package links
 import (
 	"context"
 	"encoding/binary"
-	"hash/maphash"
 	"net"
 	"net/netip"
 	"time"
@@ -36,7 +35,7 @@ func (s *udpServer) serveSTUN(ctx context.Context) {
 	_, _, _ = s.transport.ReadNonQUICPacket(cancelled, nil)
 
 	s.serving.Go(func() {
-		quota := stunQuota{seed: maphash.MakeSeed()}
+		answers := newQuota(stunPerAddress, stunPerNode)
 		var request, response [maxSTUNRequest]byte
 		for {
 			n, remote, err := s.transport.ReadNonQUICPacket(ctx, request[:])
@@ -44,11 +43,17 @@ func (s *udpServer) serveSTUN(ctx context.Context) {
 				return
 			}
 			from := remote.(*net.UDPAddr).AddrPort()
-			if isBindingRequest(request[:n]) && quota.spend(time.Now(), from.Addr()) {
+			if isBindingRequest(request[:n]) && mayBeStation(from) && answers.spend(time.Now(), from.Addr()) {
 				_, _ = s.transport.WriteTo(appendBinding(response[:0], request[:n], from), remote) // the station asks again
 			}
 		}
 	})
+}
+
+// mayBeStation keeps forged requests from being answered to a whole network, or to a well-known service.
+func mayBeStation(from netip.AddrPort) bool {
+	ip := from.Addr().Unmap()
+	return from.Port() >= 1024 && (ip.IsGlobalUnicast() || ip.IsLoopback())
 }
 
 func isBindingRequest(p []byte) bool {
@@ -75,29 +80,4 @@ func appendBinding(dst, request []byte, from netip.AddrPort) []byte {
 		dst = append(dst, b^mask[i])
 	}
 	return dst
-}
-
-// stunQuota counts one second's answers, in fixed memory: addresses that hash
-// alike share a count, and so does an IPv6 network.
-type stunQuota struct {
-	seed   maphash.Seed
-	since  time.Time
-	total  int
-	counts [4096]uint16
-}
-
-func (q *stunQuota) spend(now time.Time, from netip.Addr) bool {
-	if now.Sub(q.since) >= time.Second {
-		*q = stunQuota{seed: q.seed, since: now}
-	}
-	if from = from.Unmap(); from.Is6() {
-		from = netip.PrefixFrom(from, 64).Masked().Addr()
-	}
-	count := &q.counts[maphash.Comparable(q.seed, from)%uint64(len(q.counts))]
-	if *count >= stunPerAddress || q.total >= stunPerNode {
-		return false
-	}
-	*count++
-	q.total++
-	return true
 }

@@ -2,7 +2,6 @@ package links
 
 import (
 	"context"
-	"hash/maphash"
 	"net"
 	"net/netip"
 	"testing"
@@ -73,7 +72,7 @@ func TestBindingsOfEachFamily(t *testing.T) {
 }
 
 func TestSTUNQuota(t *testing.T) {
-	quota, now := stunQuota{seed: maphash.MakeSeed()}, time.Now()
+	quota, now := newQuota(stunPerAddress, stunPerNode), time.Now()
 	answered := func(first string, step bool) (n int) {
 		now = now.Add(time.Second)
 		from := netip.MustParseAddr(first)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"sync"
 	"time"
@@ -21,6 +22,14 @@ import (
 )
 
 const maxConnectHeader = 16 << 10
+
+// How many handshakes a second may begin before the sender has shown that its
+// address is its own. Each is answered with up to three times its size. Any more
+// get a Retry, which is smaller than what came and costs the node no memory.
+const (
+	unprovenPerAddress = 10
+	unprovenPerNode    = 200
+)
 
 // udpServer serves native QUIC and WebTransport on one socket, and tells them
 // apart by ALPN. Either way, a connection carries one link.
@@ -37,15 +46,21 @@ type udpServer struct {
 // connKey finds a WebTransport request's connection in its context.
 type connKey struct{}
 
+// admittedKey is in the context of a connection that has been counted against its address.
+type admittedKey struct{}
+
 func serveUDP(l *Listener, socket *net.UDPConn) (*udpServer, error) {
 	s := &udpServer{listener: l}
+	unproven := newQuota(unprovenPerAddress, unprovenPerNode)
 	s.transport = &quic.Transport{
 		Conn:               socket,
 		ConnectionIDLength: 8,
 		StatelessResetKey:  resetKey(l.options.Secret, socket.LocalAddr()),
 		ConnContext:        s.reserve,
 		// Handshakes from forged addresses must not be able to fill the node.
-		VerifySourceAddress: func(net.Addr) bool { return l.slots.Load() > int64(l.options.MaxLinks/2) },
+		VerifySourceAddress: func(from net.Addr) bool {
+			return l.slots.Load() > int64(l.options.MaxLinks/2) || !unproven.spend(time.Now(), addressOf(from))
+		},
 	}
 	s.web = &webtransport.Server{
 		CheckOrigin: func(*http.Request) bool { return true }, // as for Mount
@@ -99,15 +114,37 @@ func resetKey(secret []byte, addr net.Addr) *quic.StatelessResetKey {
 }
 
 // reserve holds a slot for as long as a connection lasts, or refuses it.
-func (s *udpServer) reserve(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
+func (s *udpServer) reserve(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	if !s.listener.takeSlot() {
 		return nil, errFull
+	}
+	if client.AddrVerified {
+		if !s.count(ctx, client.RemoteAddr) {
+			s.listener.freeSlot()
+			return nil, errCrowded
+		}
+		ctx = context.WithValue(ctx, admittedKey{}, true)
 	}
 	context.AfterFunc(ctx, s.listener.freeSlot)
 	return ctx, nil
 }
 
+// count holds a connection against its address until its context ends, if there is room.
+func (s *udpServer) count(ctx context.Context, client net.Addr) bool {
+	release, ok := s.listener.options.Admit(addressOf(client))
+	if ok {
+		context.AfterFunc(ctx, release)
+	}
+	return ok
+}
+
+func addressOf(client net.Addr) netip.Addr { return client.(*net.UDPAddr).AddrPort().Addr() }
+
 func (s *udpServer) serve(ctx context.Context, conn *quic.Conn) {
+	if conn.Context().Value(admittedKey{}) == nil && !s.count(conn.Context(), conn.RemoteAddr()) {
+		hangUp(conn)
+		return
+	}
 	defer context.AfterFunc(ctx, func() { hangUp(conn) })()
 	s.handshakes.Store(conn, time.AfterFunc(framed.HandshakeTimeout, func() { hangUp(conn) }))
 	defer s.settle(conn)
@@ -131,6 +168,11 @@ func (s *udpServer) settle(conn *quic.Conn) bool {
 }
 
 func (s *udpServer) serveWebTransport(w http.ResponseWriter, r *http.Request) {
+	conn := r.Context().Value(connKey{}).(*quic.Conn)
+	if _, opening := s.handshakes.Load(conn); !opening {
+		hangUp(conn) // it has its link, and more requests would count against nothing
+		return
+	}
 	if r.URL.Path != framed.LinkPath {
 		http.NotFound(w, r)
 		return
@@ -140,7 +182,6 @@ func (s *udpServer) serveWebTransport(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	conn := r.Context().Value(connKey{}).(*quic.Conn)
 	stream, err := session.AcceptStream(conn.Context())
 	if err != nil || !s.settle(conn) {
 		hangUp(conn)

@@ -23,6 +23,9 @@ var ErrMalformed = errors.New("malformed frame")
 // A frame is its kind in one byte, its length in three, then its data.
 const headerSize = 4
 
+// firstRead is the most memory that a frame's header can claim.
+const firstRead = 4 << 10
+
 type kind byte
 
 const (
@@ -88,7 +91,12 @@ func readFrame(r io.Reader, header *[headerSize]byte) (frame, error) {
 	if err != nil {
 		return frame{}, err
 	}
-	f := frame{k, make([]byte, length)}
-	_, err = io.ReadFull(r, f.data)
-	return f, err
+	// A long frame gets its memory as its bytes arrive, so that a header alone costs little.
+	data := make([]byte, min(length, firstRead))
+	for _, err = io.ReadFull(r, data); err == nil && len(data) < length; {
+		have := len(data)
+		data = append(data, make([]byte, min(have, length-have))...)
+		_, err = io.ReadFull(r, data[have:])
+	}
+	return frame{k, data}, err
 }

@@ -27,12 +27,18 @@ const (
 	// more it would be stale on arrival, so it is dropped.
 	DatagramBacklog = 64 << 10
 
+	// MaxKeepAlives is how many may come between two ticks. No other limit sees them.
+	MaxKeepAlives = 100
+
 	// TickPeriod is how often a link's owner must call Tick.
 	TickPeriod = time.Second
 )
 
 // ErrIdle is why a link ends when the other end falls silent.
 var ErrIdle = fmt.Errorf("nothing arrived for %v", IdleTimeout)
+
+// ErrFlood is why a link ends when the other end sends too much that is not a packet.
+var ErrFlood = errors.New("too many frames that carry nothing")
 
 // carrier is a connection as a Link sees it.
 type carrier interface {
@@ -51,6 +57,7 @@ type Link struct {
 
 	closed atomic.Bool  // Close was called
 	waited atomic.Int32 // one more than the ticks that Receive has waited; 0 when it is not waiting
+	empty  atomic.Int32 // keep-alives since the last tick
 
 	mu        sync.Mutex
 	stream    lane
@@ -100,6 +107,16 @@ func (l *Link) Send(p transport.Packet) error {
 	return l.err
 }
 
+// Backlog returns how many bytes wait ahead of the next reliable packet.
+func (l *Link) Backlog() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.stream.backlog
+}
+
+// Shed ends the link as if its backlog had passed the limit.
+func (l *Link) Shed() { _ = l.end(transport.ErrBacklog) }
+
 // Receive implements transport.Link. Packets that arrived before the other
 // end closed are still delivered.
 func (l *Link) Receive() (transport.Packet, error) {
@@ -114,6 +131,8 @@ func (l *Link) Receive() (transport.Packet, error) {
 			return transport.Packet{}, l.end(err)
 		case f.kind != kindKeepAlive:
 			return transport.Packet{Data: f.data, Reliable: f.kind == kindReliable}, nil
+		case l.empty.Add(1) > MaxKeepAlives:
+			return transport.Packet{}, l.end(ErrFlood)
 		}
 	}
 	l.mu.Lock()
@@ -140,6 +159,7 @@ func (l *Link) Close() error {
 // silent. Counting ticks keeps clocks and timers off the path of each packet,
 // and lets one ticker serve all of a node's links.
 func (l *Link) Tick() {
+	l.empty.Store(0)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err != nil {

@@ -93,9 +93,6 @@ func (c *sessionCarrier) readDatagrams() {
 		if err != nil {
 			return
 		}
-		if len(b) > transport.MaxDatagram {
-			continue
-		}
 		select {
 		case c.datagrams <- b:
 		case <-c.reading.Done():
@@ -107,6 +104,9 @@ func (c *sessionCarrier) readDatagrams() {
 func (c *sessionCarrier) read() (frame, error) {
 	select {
 	case b := <-c.datagrams:
+		if len(b) > transport.MaxDatagram {
+			return keepAlive, nil // dropped, and counted
+		}
 		return frame{kindDatagram, b}, nil
 	case f, ok := <-c.frames:
 		if !ok {

@@ -12,7 +12,7 @@ import (
 
 // Conn returns the same connection, for one reader and one writer at a time.
 func Conn(conn net.Conn) net.Conn {
-	tcp, ok := conn.(*net.TCPConn)
+	tcp, ok := conn.(syscall.Conn)
 	if !ok {
 		return conn
 	}

@@ -1,0 +1,104 @@
+package edge
+
+import (
+	"math"
+	"net"
+	"net/netip"
+	"time"
+)
+
+// What an address is allowed for each player that there may be behind it.
+const (
+	// LinksEach leaves room for a new link while the old one times out.
+	LinksEach = 2
+
+	// ConnectionsEach is TCP connections, and also requests under way. A browser keeps six.
+	ConnectionsEach = 8
+
+	// OpenEvery is the time to earn a new connection or link, and RequestEvery a request. See Burst.
+	OpenEvery    = 2 * time.Second
+	RequestEvery = 500 * time.Millisecond
+)
+
+// Gate keeps any one address from taking a node for itself. A trusted proxy has
+// no limits, since its clients have theirs.
+type Gate struct {
+	proxies Proxies
+	refused func(client netip.Addr, what string)
+
+	connections, links, requests allowance
+}
+
+type allowance struct {
+	what  string
+	rate  *Limiter
+	quota *Quota
+}
+
+// NewGate returns a gate for so many players from each address, and so many TCP
+// connections in all. It tells refused of each refusal.
+func NewGate(players, connections int, proxies Proxies, refused func(client netip.Addr, what string)) *Gate {
+	n := int64(players)
+	openings := newLimiter(OpenEvery / time.Duration(n))
+	return &Gate{
+		proxies: proxies, refused: refused,
+		connections: allowance{"connections", openings, NewQuota(n*ConnectionsEach, int64(connections))},
+		links:       allowance{"links", openings, NewQuota(n*LinksEach, math.MaxInt64)},
+		requests:    allowance{"requests", newLimiter(RequestEvery / time.Duration(n)), NewQuota(n*ConnectionsEach, math.MaxInt64)},
+	}
+}
+
+// Link counts one of a client's links until it is released, or refuses it.
+func (g *Gate) Link(client netip.Addr) (release func(), ok bool) { return g.take(g.links, client) }
+
+// Request does the same for an HTTP request.
+func (g *Gate) Request(client netip.Addr) (release func(), ok bool) {
+	return g.take(g.requests, client)
+}
+
+func (g *Gate) take(a allowance, client netip.Addr) (release func(), ok bool) {
+	client = client.Unmap().WithZone("")
+	counted := client
+	if g.proxies.trust(client) {
+		counted = netip.Addr{}
+	}
+	if a.rate.Allow(time.Now(), counted) {
+		release, ok = a.quota.Take(counted, 1)
+	}
+	if !ok {
+		g.refused(client, a.what)
+	}
+	return release, ok
+}
+
+// Listener returns a listener that resets the connections for which there is no room.
+func (g *Gate) Listener(tcp *net.TCPListener) net.Listener { return gated{tcp, g} }
+
+type gated struct {
+	*net.TCPListener
+	gate *Gate
+}
+
+func (l gated) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.AcceptTCP()
+		if err != nil {
+			return nil, err
+		}
+		if release, ok := l.gate.take(l.gate.connections, conn.RemoteAddr().(*net.TCPAddr).AddrPort().Addr()); ok {
+			return &counted{conn, release}, nil
+		}
+		_ = conn.SetLinger(0) // so that the kernel keeps nothing of it either
+		_ = conn.Close()
+	}
+}
+
+type counted struct {
+	*net.TCPConn
+	release func()
+}
+
+func (c *counted) Close() error {
+	defer c.release()
+	return c.TCPConn.Close()
+}
