@@ -37,8 +37,8 @@ Each flag can also be set by a variable: --max-players by ORRERY_MAX_PLAYERS.`,
 			if err := readEnvironment(cmd.Flags()); err != nil {
 				return err
 			}
-			if drainTimeout < 0 || options.MaxPlayers < 1 || options.SignInRate < 1 {
-				return errors.New("--max-players and --sign-in-rate must be at least 1, and --drain-timeout may not be negative")
+			if drainTimeout < 0 || options.MaxPlayers < 1 || options.PlayersPerAddress < 1 || options.SignInRate < 1 {
+				return errors.New("--max-players, --players-per-address and --sign-in-rate must be at least 1, and --drain-timeout may not be negative")
 			}
 			if options.Log, err = openLog(cmd.ErrOrStderr()); err != nil {
 				return err

@@ -24,6 +24,7 @@ func addSettings(flags *pflag.FlagSet, s *node.Settings) {
 	flags.StringVar(&s.TLSKey, "tls-key", "", "a PEM `file` with its key")
 	flags.BoolVar(&s.NoUDP, "no-udp", false, "offer only WebSocket")
 	flags.IntVar(&s.MaxPlayers, "max-players", node.DefaultMaxPlayers, "how many players the node holds before it turns newcomers away")
+	flags.IntVar(&s.PlayersPerAddress, "players-per-address", node.DefaultPlayersPerAddress, "how many players one address has links, connections and requests for")
 	flags.IntVar(&s.SignInRate, "sign-in-rate", node.DefaultSignInRate, "sign-ins a second from one address")
 	flags.StringSliceVar(&s.Providers.OIDC, "oidc", nil, "OpenID Connect `providers` that players may sign in by, each NAME=CLIENT_ID@ISSUER")
 	flags.StringVar(&s.Providers.StudioKey, "studio-key", "", "a PEM `file` with the public keys by which the studio's backend vouches for players")

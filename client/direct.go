@@ -66,6 +66,7 @@ type contacts struct {
 	compressor transport.Compressor
 	lastLink   DirectLink
 	now        time.Time // of the latest tick
+	met        time.Time // by when the meetings so far will have been earned
 	scratch    []byte
 }
 

@@ -15,6 +15,11 @@ const (
 	firstRetry   = time.Second
 	longestRetry = time.Minute
 	goodAfter    = 30 * time.Second
+
+	// A station earns a meeting every meetEvery, and saves up maxMeetings. A contact's
+	// own waits would not do: they begin again for each new player, or run of a game.
+	meetEvery   = 2 * time.Second
+	maxMeetings = wire.MaxStations
 )
 
 // backoff spaces out the tries at something that may never work.
@@ -74,13 +79,13 @@ func (s *Station) receiveSignal(now time.Time, signal *wire.Signal) {
 	switch {
 	case signal.Step == wire.Knock && first:
 		c.wanted = true
-	case signal.Step == wire.Call && !first && m.acceptances.try(now):
+	case signal.Step == wire.Call && !first && l.contacts.mayMeet(now) && m.acceptances.try(now):
 		m.acceptances.next = now.Add(m.acceptances.wait / 2) // so as never to turn away a caller who has waited
 		l.drop(c)
 		m.number = signal.Meeting
 		l.signal(c, wire.Accept, nil)
 		l.meet(now, c, MeetSecond)
-	case signal.Step == wire.Accept && first && current && m.link == 0:
+	case signal.Step == wire.Accept && first && current && m.link == 0 && l.contacts.mayMeet(now):
 		l.meet(now, c, MeetFirst)
 	case signal.Step == wire.Pass && current && m.link != 0 && m.received < transport.MaxSignals:
 		m.received++
@@ -88,7 +93,10 @@ func (s *Station) receiveSignal(now time.Time, signal *wire.Signal) {
 	}
 }
 
+func (cs *contacts) mayMeet(now time.Time) bool { return cs.met.Sub(now) <= (maxMeetings-1)*meetEvery }
+
 func (l *link) meet(now time.Time, c *contact, verb DirectVerb) {
+	l.contacts.met = now.Add(max(l.contacts.met.Sub(now), 0) + meetEvery)
 	l.contacts.lastLink++
 	m := &c.meeting
 	m.link, m.began, m.sent, m.received = l.contacts.lastLink, now, 0, 0

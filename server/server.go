@@ -80,6 +80,10 @@ type Config struct {
 	// MaxPlayers is how many the node holds before it turns newcomers away, by default 10,000.
 	MaxPlayers int
 
+	// PlayersPerAddress is how many there may be behind one address, by default 500.
+	// Its limits on links, connections and requests follow from that.
+	PlayersPerAddress int
+
 	// SignInRate is how many sign-ins a second one address gets, by default 10.
 	SignInRate int
 
@@ -128,7 +132,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 			AdminKey: config.AdminKey, ReaderKey: config.ReaderKey, Blobs: config.Blobs,
 			Advertise: config.Advertise, TrustedProxies: config.TrustedProxies,
 			TLSCert: config.TLSCert, TLSKey: config.TLSKey, NoUDP: config.NoUDP,
-			MaxPlayers: config.MaxPlayers, SignInRate: config.SignInRate, Station: config.Station,
+			MaxPlayers: config.MaxPlayers, PlayersPerAddress: config.PlayersPerAddress, SignInRate: config.SignInRate, Station: config.Station,
 			Providers: identity.ProviderSettings{OIDC: config.OIDC, StudioKey: config.StudioKey, StudioSecret: config.StudioSecret},
 		},
 		Listen: cmp.Or(config.Listen, node.DefaultListen),

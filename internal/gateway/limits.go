@@ -1,9 +1,10 @@
 package gateway
 
 import (
+	"maps"
 	"time"
 
-	"github.com/orrery/orrery/transport"
+	"github.com/orrery/orrery/schema"
 )
 
 // What one station may send each second. It may save up burst of each. A host
@@ -12,25 +13,61 @@ import (
 const (
 	MessagesPerSecond = 300
 	RelaysPerSecond   = 1500
-	BytesPerSecond    = 1 << 20
+
+	// BytesPerSecond is for messages, and again for relays. So peers who give a
+	// host too much to pass on cannot cost it its reports, or its link.
+	BytesPerSecond = 1 << 20
+
+	// PeerBytesPerSecond is how much may be for any one other station. A tick's
+	// snapshot, reply and full burst of calls come to a little less.
+	PeerBytesPerSecond = 384 << 10
 
 	// SignalsPerSecond is how many of its messages may be for other stations.
 	// More are dropped. A new host needs two for each peer.
 	SignalsPerSecond = 50
 
+	// CommandsPerSecond is how many may be commands or headings, each of which can start
+	// a script, and FetchesPerSecond how many may ask for a chunk. A station repeats those that are dropped.
+	CommandsPerSecond = 10
+	FetchesPerSecond  = 100
+
+	// DropsPerSecond is how far past its limits a station may go and keep its
+	// link. A packet counts once, and once more for each whole kibibyte.
+	DropsPerSecond = 5000
+
 	burst = 2 * time.Second
 )
 
-type limits struct{ messages, relays, signals, matches, bytes allowance }
+type limits struct {
+	messages, messageBytes, relays, relayBytes allowance
+	signals, matches, commands, fetches, drops allowance
 
-func (l *limits) allow(now time.Time, packet transport.Packet, relayed bool) bool {
-	if !l.bytes.spend(now, len(packet.Data), BytesPerSecond) {
+	peers map[schema.Player]allowance
+}
+
+func (l *limits) allow(now time.Time, size int, relayed bool) bool {
+	if relayed {
+		return l.relayBytes.spend(now, size, BytesPerSecond) && l.relays.spend(now, 1, RelaysPerSecond)
+	}
+	return l.messageBytes.spend(now, size, BytesPerSecond) && l.messages.spend(now, 1, MessagesPerSecond)
+}
+
+func (l *limits) allowDrop(now time.Time, size int) bool {
+	return l.drops.spend(now, 1+size>>10, DropsPerSecond)
+}
+
+func (l *limits) allowTo(now time.Time, peer schema.Player, size int) bool {
+	spent, known := l.peers[peer]
+	if !spent.spend(now, size, PeerBytesPerSecond) {
 		return false
 	}
-	if relayed {
-		return l.relays.spend(now, 1, RelaysPerSecond)
+	if l.peers == nil {
+		l.peers = map[schema.Player]allowance{}
+	} else if !known {
+		maps.DeleteFunc(l.peers, func(_ schema.Player, a allowance) bool { return int64(a) < now.UnixNano() })
 	}
-	return l.messages.spend(now, 1, MessagesPerSecond)
+	l.peers[peer] = spent
+	return true
 }
 
 // allowance is a rate limit in one word: the time, in Unix nanoseconds, by which

@@ -10,7 +10,7 @@ import (
 
 // relay sends a packet straight to the socket of a player who shares an instance with the station.
 func (s *session) relay(t *actor.Turn, to schema.Player, packet transport.Packet) {
-	if peer, ok := s.routes.peer(to); ok {
+	if peer, ok := s.routes.peer(to); ok && s.limits.allowTo(t.Now, to, len(packet.Data)) {
 		t.Send(mail.Socket(peer), packet)
 	}
 }

@@ -173,8 +173,8 @@ func (s *session) fromStation(t *actor.Turn, packet transport.Packet) {
 	s.heard = t.Now
 	relay, relayed := wire.AsRelay(packet.Data)
 	packed, isPacked := wire.AsPacked(packet.Data)
-	if !s.limits.allow(t.Now, packet, relayed || isPacked) {
-		if packet.Reliable {
+	if forPeer := relayed || isPacked; !s.limits.allow(t.Now, len(packet.Data), forPeer) {
+		if packet.Reliable && !forPeer || !s.limits.allowDrop(t.Now, len(packet.Data)) {
 			s.dismiss(t, wire.Busy, "the station is sending too fast")
 		}
 		return
@@ -208,11 +208,17 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 	case *wire.Ping:
 		s.send(t, m)
 	case *wire.Command:
-		t.Send(s.account(), m)
+		if s.limits.commands.spend(t.Now, 1, CommandsPerSecond) {
+			t.Send(s.account(), m)
+		}
 	case *wire.Travel:
-		t.Send(s.routes.fireteam, mail.Travel{Player: s.who.Player, Travel: *m})
+		if s.limits.commands.spend(t.Now, 1, CommandsPerSecond) {
+			t.Send(s.routes.fireteam, mail.Travel{Player: s.who.Player, Travel: *m})
+		}
 	case *wire.Fetch:
-		return s.fetch(t, m)
+		if s.limits.fetches.spend(t.Now, 1, FetchesPerSecond) {
+			return s.fetch(t, m)
+		}
 	case *wire.Match:
 		s.toRelay(t, m)
 	case *wire.Reach:

@@ -16,6 +16,10 @@ import (
 // RetryAfter is how long a full node tells a newcomer to wait.
 const RetryAfter = 5 * time.Second
 
+// MaxPeerBacklog is how many bytes may wait for a station before other stations'
+// reliable packets for it are dropped. Otherwise they could cost it its link.
+const MaxPeerBacklog = transport.MaxBacklog / 4
+
 // What a session tells its own socket, besides packets.
 type (
 	// arrived comes just before the Welcome. A newcomer has no fireteam to go back to.
@@ -41,7 +45,17 @@ type Sockets struct {
 type socket struct {
 	transport.Link
 	tell          func(message any) error // its session
-	counted, gone bool                    // under Sockets.mu
+	window        window
+	counted, gone bool // under Sockets.mu
+}
+
+func (s *socket) send(packet transport.Packet) {
+	if packet.Reliable && wire.IsFromPeer(packet.Data) {
+		if link, ok := s.Link.(interface{ Backlog() int }); ok && link.Backlog() > MaxPeerBacklog {
+			return
+		}
+	}
+	_ = s.Send(packet) // a link that fails closes, which Serve reports
 }
 
 // Stats describes a node's links.
@@ -74,7 +88,8 @@ func (s *Sockets) Stats() Stats {
 func (s *Sockets) Serve(link transport.Link, send func(from, to actor.ID, message any) error) {
 	session := mail.Session(s.prefix + strconv.FormatUint(s.count.Add(1), 36))
 	tell := func(message any) error { return send(mail.Socket(session), session, message) }
-	defer s.add(session.Key, &socket{Link: link, tell: tell})()
+	held := &socket{Link: link, tell: tell, window: window{marked: make(chan struct{}, 1)}}
+	defer s.add(session.Key, held)()
 
 	if tell(mail.Opened{}) != nil {
 		s.mu.Lock()
@@ -84,9 +99,11 @@ func (s *Sockets) Serve(link transport.Link, send func(from, to actor.ID, messag
 	}
 	// Should this be lost, the session ends by itself after a silence.
 	defer func() { _ = tell(mail.Hangup{}) }()
+	// A socket has its session's key, and so its shard.
+	post := func(m mark) error { return send(session, mail.Socket(session), m) }
 	for {
 		packet, err := link.Receive()
-		if err != nil || tell(packet) != nil && packet.Reliable {
+		if err != nil || tell(packet) != nil && packet.Reliable || !held.window.add(packet, post) {
 			return
 		}
 	}
@@ -119,7 +136,9 @@ func (s *Sockets) Port(_, to actor.ID, message any) {
 	link := found.(*socket)
 	switch m := message.(type) {
 	case transport.Packet:
-		_ = link.Send(m) // a link that fails closes, which Serve reports
+		link.send(m)
+	case mark:
+		link.window.taken()
 	case mail.Hangup:
 		_ = link.Close()
 	case arrived:

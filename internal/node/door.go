@@ -1,18 +1,53 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/orrery/orrery/internal/edge"
 	"github.com/orrery/orrery/internal/gateway"
+	"github.com/orrery/orrery/internal/links"
 	"github.com/orrery/orrery/internal/links/framed"
 	"github.com/orrery/orrery/internal/service"
 	"github.com/orrery/orrery/internal/service/identity"
 )
+
+// connectionsPerLink is how many TCP connections a node holds for each link that it would.
+const connectionsPerLink = 4
+
+// maxLinks leaves room for those who resume.
+func (n *Node) maxLinks() int { return max(links.DefaultMaxLinks, 2*n.maxPlayers) }
+
+func (n *Node) newGate(s Settings, proxies edge.Proxies) *edge.Gate {
+	warnings := edge.NewRates[string](time.Minute, time.Minute)
+	players := cmp.Or(s.PlayersPerAddress, DefaultPlayersPerAddress)
+	return edge.NewGate(players, connectionsPerLink*n.maxLinks(), proxies, func(client netip.Addr, what string) {
+		if warnings.Allow(time.Now(), what) {
+			n.log.Warn("refusing an address's "+what+": if it is many players or a proxy, set --players-per-address or --trusted-proxies", "client", client)
+		}
+	})
+}
+
+// guardRequests holds each address to its share. A studio's backend, with its key, has no limit.
+func (n *Node) guardRequests(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if release, ok := n.gate.Request(edge.Client(r)); ok {
+			defer release()
+		} else if !n.services.API.Guard.HasKey(r) {
+			if !edge.Proxied(r) {
+				w.Header().Set("Connection", "close") // so that a flood meets the limit on connections, which costs less
+			}
+			tryLater(w, http.StatusTooManyRequests, time.Second, "too many requests are coming from your address")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
 
 // tooMany reports whether a node with so many players has no room for a newcomer.
 func (n *Node) tooMany(players int) bool { return players >= n.maxPlayers || n.pulse.overloaded() }

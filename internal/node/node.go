@@ -19,6 +19,7 @@ import (
 	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/cluster"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/edge"
 	"github.com/orrery/orrery/internal/gateway"
 	"github.com/orrery/orrery/internal/links"
 	"github.com/orrery/orrery/internal/metrics"
@@ -81,6 +82,7 @@ type Node struct {
 
 	line     *release.Line
 	listener *links.Listener
+	gate     *edge.Gate
 	sockets  *gateway.Sockets
 	metrics  *metrics.Metrics
 	actors   *cluster.Node
@@ -145,6 +147,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 
 	started := make(chan struct{})
 	defer close(started)
+	n.gate = n.newGate(o.Settings, front.proxies)
 	if err := n.listen(o, linkKey, started); err != nil {
 		return err
 	}
@@ -193,7 +196,7 @@ func (n *Node) openGames(ctx context.Context, o Options, db *store.Store) (err e
 func (n *Node) listen(o Options, key []byte, started <-chan struct{}) (err error) {
 	n.listener, err = links.Listen(links.Options{
 		Addr: o.Listen, Secret: key, Log: o.Log, NoUDP: o.NoUDP, Describe: n.describe,
-		MaxLinks: max(links.DefaultMaxLinks, 2*n.maxPlayers), // with room for those who resume
+		MaxLinks: n.maxLinks(), Admit: n.gate.Link,
 		Accept: func(link transport.Link, remote net.Addr) {
 			if <-started; n.actors == nil {
 				_ = link.Close()

@@ -19,23 +19,27 @@ const (
 	DefaultMaxPlayers = 10_000
 	DefaultSignInRate = 10
 
+	// DefaultPlayersPerAddress is a large LAN party, or a mobile network's NAT.
+	DefaultPlayersPerAddress = 500
+
 	// DefaultDrainTimeout fits in the 30 s that Kubernetes allows, with time to close.
 	DefaultDrainTimeout = 20 * time.Second
 )
 
 // Settings are an operator's choices. The zero value suits a developer's machine.
 type Settings struct {
-	AdminKey        string
-	ReaderKey       string   // opens the operators' routes that change nothing
-	Blobs           string   // see blob.Open
-	Advertise       string   // the URL that players are given for this node
-	TrustedProxies  []string // addresses and CIDR ranges
-	TLSCert, TLSKey string   // PEM files
-	NoUDP           bool
-	MaxPlayers      int
-	SignInRate      int    // a second, from one address
-	Station         string // a folder with the page's prebuilt station
-	Providers       identity.ProviderSettings
+	AdminKey          string
+	ReaderKey         string   // opens the operators' routes that change nothing
+	Blobs             string   // see blob.Open
+	Advertise         string   // the URL that players are given for this node
+	TrustedProxies    []string // addresses and CIDR ranges
+	TLSCert, TLSKey   string   // PEM files
+	NoUDP             bool
+	MaxPlayers        int
+	PlayersPerAddress int    // see edge.Gate
+	SignInRate        int    // a second, from one address
+	Station           string // a folder with the page's prebuilt station
+	Providers         identity.ProviderSettings
 }
 
 func (s Settings) check() error {
@@ -47,8 +51,8 @@ func (s Settings) check() error {
 		return errors.New("the reader key must differ from the admin key")
 	case (s.TLSCert == "") != (s.TLSKey == ""):
 		return errors.New("TLS needs both a certificate and its key")
-	case s.MaxPlayers < 0 || s.SignInRate < 0:
-		return errors.New("neither the most players nor the sign-in rate may be negative")
+	case s.MaxPlayers < 0 || s.PlayersPerAddress < 0 || s.SignInRate < 0:
+		return errors.New("no number of players, nor the sign-in rate, may be negative")
 	case s.Advertise == "":
 		return nil
 	}
@@ -100,7 +104,7 @@ func (s Settings) warn(log *slog.Logger, addr *net.TCPAddr, clustered bool) {
 		log.Warn("tokens and keys cross the network in the clear: set --tls-cert and --tls-key, or --advertise the https URL of a proxy")
 	}
 	if secureProxy && len(s.TrustedProxies) == 0 {
-		log.Warn("all players behind the proxy share one address's sign-in rate: set --trusted-proxies")
+		log.Warn("all players behind the proxy share one address's limits: set --trusted-proxies")
 	}
 	if s.AdminKey == "" {
 		log.Warn("deploys, metrics and profiles are off: set --admin-key")

@@ -83,7 +83,7 @@ func (n *Node) currentGame() *content.Game { return n.line.Games.Current().Game 
 func (n *Node) addr() *net.TCPAddr { return n.listener.Addr().(*net.TCPAddr) }
 
 func (n *Node) serve(o Options, f front) {
-	listener := n.listener.TCP()
+	listener := n.gate.Listener(n.listener.TCP())
 	if f.certificate != nil {
 		listener = tls.NewListener(listener, f.certificate.Config())
 		n.every(reloadEvery, "the last good certificate stays in use", func(context.Context) error {
@@ -98,8 +98,9 @@ func (n *Node) serve(o Options, f front) {
 	if o.Site != nil {
 		site = o.Site(site)
 	}
+	site = n.guardRequests(n.guardSignIns(edge.NewLimiter(cmp.Or(o.SignInRate, DefaultSignInRate)), site))
 	web := &http.Server{
-		Handler:           f.proxies.Unwrap(n.guardSignIns(edge.NewLimiter(cmp.Or(o.SignInRate, DefaultSignInRate)), site)),
+		Handler:           edge.Deadlines(f.proxies.Unwrap(site)),
 		ErrorLog:          slog.NewLogLogger(n.log.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: readHeaderTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
 	}

@@ -1,10 +1,10 @@
 package page
 
 import (
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/orrery/orrery/internal/content"
@@ -53,8 +53,15 @@ func placeOf(p *level.Place) place {
 	return out
 }
 
+// pictures serves what the page draws, of any edition.
+type pictures struct {
+	Options
+	bubbles, images memo[[]byte]
+	pictured        memo[map[string]bool]
+}
+
 // find answers the request itself, and returns nil, if there is no such game.
-func (o Options) find(w http.ResponseWriter, r *http.Request) *content.Game {
+func (o *pictures) find(w http.ResponseWriter, r *http.Request) *content.Game {
 	game, err := o.Game(r.PathValue("hash"))
 	if err != nil || game == nil {
 		http.Error(w, "this node has no such version of the game", http.StatusNotFound)
@@ -63,7 +70,7 @@ func (o Options) find(w http.ResponseWriter, r *http.Request) *content.Game {
 	return game
 }
 
-func (o Options) serveBubble(w http.ResponseWriter, r *http.Request) {
+func (o *pictures) serveBubble(w http.ResponseWriter, r *http.Request) {
 	game := o.find(w, r)
 	if game == nil {
 		return
@@ -73,6 +80,12 @@ func (o Options) serveBubble(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the game has no bubble of that name with a map to draw", http.StatusNotFound)
 		return
 	}
+	// The browser does not keep it for ever: a newer node may describe the same map differently.
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(o.bubbles.get(game, r.PathValue("name"), func() []byte { return describe(game, b) })) // It fails only when the page has gone.
+}
+
+func describe(game *content.Game, b *content.Bubble) []byte {
 	out := bubble{Picture: b.Picture, Places: make([]place, len(b.Level.Places)), Exits: []exit{}}
 	for i := range out.Places {
 		out.Places[i] = placeOf(&b.Level.Places[i])
@@ -80,23 +93,26 @@ func (o Options) serveBubble(w http.ResponseWriter, r *http.Request) {
 	for _, e := range b.Level.Exits {
 		out.Exits = append(out.Exits, exit{e.Place, e.To, game.Bubbles[e.To].Locked})
 	}
-	// Not cached for ever: a newer node may describe the same map differently.
-	serveJSON(w, out)
+	text, _ := json.Marshal(out) // A map's numbers are all finite.
+	return text
 }
 
-func (o Options) serveImage(w http.ResponseWriter, r *http.Request) {
+func (o *pictures) serveImage(w http.ResponseWriter, r *http.Request) {
 	game := o.find(w, r)
 	if game == nil {
 		return
 	}
 	name := r.PathValue("path")
 	kind := imageTypes[strings.ToLower(path.Ext(name))]
-	if kind == "" || !pictured(game, name) {
+	if kind == "" || !o.pictured.get(game, "", func() map[string]bool { return imagesOf(game) })[name] {
 		http.Error(w, "the game's maps use no such image", http.StatusNotFound)
 		return
 	}
-	data, err := fs.ReadFile(game.Files, name)
-	if err != nil {
+	data := o.images.get(game, name, func() []byte {
+		data, _ := fs.ReadFile(game.Files, name) // or else it is nil
+		return data
+	})
+	if data == nil {
 		http.Error(w, "the image is missing from the game", http.StatusNotFound)
 		return
 	}
@@ -106,11 +122,14 @@ func (o Options) serveImage(w http.ResponseWriter, r *http.Request) {
 	serveBytes(w, r, kind, game.Hash, data)
 }
 
-func pictured(game *content.Game, image string) bool {
+func imagesOf(game *content.Game) map[string]bool {
+	images := map[string]bool{}
 	for _, b := range game.Bubbles {
-		if b.Picture != nil && slices.Contains(b.Picture.Images(), image) {
-			return true
+		if b.Picture != nil {
+			for _, name := range b.Picture.Images() {
+				images[name] = true
+			}
 		}
 	}
-	return false
+	return images
 }

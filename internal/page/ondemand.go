@@ -1,6 +1,7 @@
 package page
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
@@ -26,6 +27,10 @@ type onDemand struct {
 	built    *artefact
 	failure  error
 	failedAt time.Time
+
+	// plain is made once, for the first client that takes no gzip.
+	unzip sync.Once
+	plain bytes.Buffer
 }
 
 // get answers the request itself, and returns nil, if there is no artefact.
@@ -66,6 +71,6 @@ func (f *onDemand) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		serveBytes(w, r, f.kind, a.key, a.gzipped)
 		return
 	}
-	w.Header().Set("Content-Type", f.kind)
-	_ = gunzip(w, a.gzipped) // It fails only when the page has gone.
+	f.unzip.Do(func() { _ = gunzip(&f.plain, a.gzipped) }) // This process zipped it, or has checked it.
+	serveBytes(w, r, f.kind, a.key+"-plain", f.plain.Bytes())
 }

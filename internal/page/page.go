@@ -65,13 +65,15 @@ func Handler(o Options) http.Handler {
 	}
 	station := &onDemand{kind: wasmType, build: buildStation, built: cmp.Or(o.Prebuilt, &Prebuilt{}).station, log: o.Log}
 
+	drawn := &pictures{Options: o}
+
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "play/index.html") })
 	mux.HandleFunc("GET /play/{file...}", func(w http.ResponseWriter, r *http.Request) { serveAsset(w, r, "play/"+r.PathValue("file")) })
 	mux.Handle("GET /play/station.wasm", station)
 	mux.HandleFunc("GET /play/game", o.serveGame)
-	mux.HandleFunc("GET /content/{hash}/bubbles/{name}", o.serveBubble)
-	mux.HandleFunc("GET /content/{hash}/images/{path...}", o.serveImage)
+	mux.HandleFunc("GET /content/{hash}/bubbles/{name}", drawn.serveBubble)
+	mux.HandleFunc("GET /content/{hash}/images/{path...}", drawn.serveImage)
 	if o.PullCable != nil {
 		mux.Handle("POST /play/cable", http.NewCrossOriginProtection().Handler(http.HandlerFunc(o.pullCable)))
 	}

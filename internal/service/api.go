@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -26,7 +27,7 @@ import (
 // Limits on a request's body, unless its route has others.
 const (
 	MaxBody    = 16 << 10
-	BodyWithin = 10 * time.Second
+	BodyWithin = edge.BodyWithin
 )
 
 // Op describes a route.
@@ -41,6 +42,9 @@ type Op struct {
 
 	MaxBody    int64
 	BodyWithin time.Duration
+
+	// MaxAnswer is set if an answer can be far larger than a body usually is. See MaxHeld.
+	MaxAnswer int64
 
 	// Body and Answer are values of the types that a route added by [API.Handle] reads
 	// and writes as JSON, and Query what each of its required parameters means.
@@ -74,6 +78,7 @@ func NewAPI(mux *http.ServeMux, log *slog.Logger, now func() time.Time) *API {
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshal}
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	config.Transformers = []huma.Transformer{abridge}
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"player": {Type: "http", Scheme: "bearer", BearerFormat: "JWT", Description: "A token from a sign-in"},
@@ -82,10 +87,20 @@ func NewAPI(mux *http.ServeMux, log *slog.Logger, now func() time.Time) *API {
 		"host":   {Type: "http", Scheme: "bearer", Description: "The dedicated hosts' key"},
 	}
 	a.huma = humago.New(guarded{mux, a}, config)
-	Route(a, Op{ID: "get-openapi", Route: "GET /openapi.json", Summary: "Describes every route", Access: Anyone},
-		func(context.Context, Caller, *struct{}) (any, error) { return a.huma.OpenAPI(), nil })
+	description := sync.OnceValues(a.huma.OpenAPI().MarshalJSON) // every route is added before the first request
+	a.Handle(Op{ID: "get-openapi", Route: "GET /openapi.json", Summary: "Describes every route", Access: Anyone, Answer: map[string]any{}},
+		"application/json", func(w http.ResponseWriter, r *http.Request) {
+			text, err := description()
+			if err != nil {
+				a.Explain(r.Context(), err).Write(w)
+				return
+			}
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = w.Write(text) // the caller has gone
+		})
 	schemas := config.Components.Schemas
-	maps.Copy(schemas.Map()["ErrorModel"].Properties, huma.SchemaFromType(schemas, reflect.TypeFor[Cause]()).Properties)
+	problem := schemas.Schema(reflect.TypeFor[huma.ErrorModel](), false, "")
+	maps.Copy(problem.Properties, huma.SchemaFromType(schemas, reflect.TypeFor[Cause]()).Properties)
 	return a
 }
 
@@ -230,6 +245,7 @@ func (g guarded) HandleFunc(pattern string, next func(http.ResponseWriter, *http
 		a.paths[path] = true
 		g.ServeMux.HandleFunc("OPTIONS "+path, preflight)
 	}
+	next = hold(op, next)
 	g.ServeMux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		if open {

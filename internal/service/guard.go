@@ -123,6 +123,12 @@ func (a *API) admitOperator(r *http.Request, key string, access Access) (admin b
 	return false, Refuse(http.StatusForbidden, "this server has no admin key: start it with ORRERY_ADMIN_KEY or --admin-key")
 }
 
+// HasKey reports whether a request carries an operator's key, or the dedicated hosts'.
+func (g *Guard) HasKey(r *http.Request) bool {
+	key, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	return matches(key, g.AdminKey) || matches(key, g.ReaderKey) || matches(key, g.HostKey)
+}
+
 // matches compares hashes, so that the time taken does not show the key's length either.
 func matches(given, key string) bool {
 	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(key))

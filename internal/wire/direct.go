@@ -25,6 +25,18 @@ func AsPacked(data []byte) (Packed, bool) {
 	return Packed(m), ok
 }
 
+// IsFromPeer reports whether a packet for a station is in another station's words, and not the node's.
+func IsFromPeer(data []byte) bool {
+	if len(data) == 0 || int(data[0]) >= len(types) {
+		return false
+	}
+	switch types[data[0]].message.(type) {
+	case *Relay, *Packed, ToPeer:
+		return true
+	}
+	return false
+}
+
 // ToPeer is a message for another station in the same instance.
 type ToPeer interface {
 	Message

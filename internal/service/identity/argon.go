@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/orrery/orrery/internal/edge"
 	"github.com/orrery/orrery/internal/service"
 )
 
@@ -21,6 +22,9 @@ import (
 const (
 	MaxHashing = 2
 	MaxWaiting = 64 // with those being hashed
+
+	// MaxWaitingEach is how many of those may be one address's.
+	MaxWaitingEach = MaxWaiting / 4
 )
 
 // cost is Argon2id's. Each stored hash has its own, so the default can rise.
@@ -39,10 +43,13 @@ const (
 var defaultCost = cost{kibibytes: 19 << 10, passes: 2, lanes: 1}
 
 // passwords hashes a few at a time.
-type passwords struct{ waiting, hashing chan struct{} }
+type passwords struct {
+	waiting *edge.Quota
+	hashing chan struct{}
+}
 
 func newPasswords() *passwords {
-	return &passwords{make(chan struct{}, MaxWaiting), make(chan struct{}, MaxHashing)}
+	return &passwords{edge.NewQuota(MaxWaitingEach, MaxWaiting), make(chan struct{}, MaxHashing)}
 }
 
 // hash returns a PHC string.
@@ -71,12 +78,11 @@ func (p *passwords) matches(ctx context.Context, password, hash string) (bool, e
 }
 
 func (p *passwords) derive(ctx context.Context, password string, salt []byte, c cost) (string, error) {
-	select {
-	case p.waiting <- struct{}{}:
-		defer func() { <-p.waiting }()
-	default:
+	release, ok := p.waiting.Take(service.CallerOf(ctx).Address, 1)
+	if !ok {
 		return "", service.TryLater(http.StatusServiceUnavailable, time.Second, "too many passwords are being checked")
 	}
+	defer release()
 	select {
 	case p.hashing <- struct{}{}:
 		defer func() { <-p.hashing }()

@@ -3,6 +3,7 @@ package identity
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -51,8 +52,9 @@ func TestHashingIsBounded(t *testing.T) {
 			t.Errorf("one too many got %v", err)
 		}
 		leave()
-		if synctest.Wait(); len(p.waiting) != 0 {
-			t.Errorf("%d places are still held", len(p.waiting))
+		synctest.Wait()
+		if _, ok := p.waiting.Take(netip.Addr{}, MaxWaiting); !ok {
+			t.Error("some places are still held")
 		}
 	})
 }

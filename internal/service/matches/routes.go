@@ -7,6 +7,7 @@ import (
 
 	"github.com/orrery/orrery/internal/blob"
 	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/match"
 	"github.com/orrery/orrery/internal/service"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -50,7 +51,10 @@ type file struct {
 func (s *Service) addRoutes() {
 	api := s.node.API
 	service.Route(api, service.Op{ID: "get-match", Route: "GET /v1/matches/{match}", Summary: "Describes a match that can be joined or watched", Access: service.Player}, s.describe)
-	service.Register(api, service.Op{ID: "get-replay", Route: "GET /v1/matches/{match}/replay", Summary: "Gives the replay of a match that has ended", Access: service.Player}, s.download)
+	service.Register(api, service.Op{
+		ID: "get-replay", Route: "GET /v1/matches/{match}/replay", Summary: "Gives the replay of a match that has ended", Access: service.Player,
+		MaxAnswer: match.MaxReplay,
+	}, s.download)
 	service.Register(api, service.Op{ID: "get-any-replay", Route: "GET /v1/admin/matches/{match}/replay", Summary: "Gives a match's replay to an operator", Access: service.Reader}, s.download)
 	service.Route(api, service.Op{ID: "delete-replay", Route: "DELETE /v1/admin/matches/{match}/replay", Summary: "Deletes a match's replay", Access: service.Admin},
 		func(ctx context.Context, _ service.Caller, in *named) (service.Nothing, error) {

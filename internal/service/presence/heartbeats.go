@@ -13,7 +13,6 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/orrery/orrery/actor"
-	"github.com/orrery/orrery/internal/links/unblock"
 	"github.com/orrery/orrery/internal/service"
 )
 
@@ -91,7 +90,8 @@ func (s *Service) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer hold.Release()
-	socket, err := websocket.Accept(unblock.Hijacker(w), r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // any origin, as no credential is a cookie
+	conn := &rationed{ResponseWriter: w}
+	socket, err := websocket.Accept(conn, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // any origin, as no credential is a cookie
 	if err != nil {
 		return // Accept has answered
 	}
@@ -118,6 +118,7 @@ func (s *Service) serveSocket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		silence.Reset(2 * Lapse)
+		conn.spent.Store(0)
 		if err := s.forward(r.Context(), hold, caller, data.Bytes(), kind == websocket.MessageBinary); err != nil {
 			refuse(s.node.API.Explain(r.Context(), err))
 			return

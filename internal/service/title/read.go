@@ -42,6 +42,7 @@ func (s *Service) mountReading() {
 	}, s.index)
 	service.Register(s.node.API, service.Op{
 		ID: "get-title-file", Route: "GET /v1/titles/{name}", Summary: "A title file, as it stands for a client", Access: service.Anyone,
+		MaxAnswer: MaxContent,
 	}, s.download)
 }
 

@@ -94,7 +94,9 @@ func (s *Service) mount() {
 	service.Route(api, player("list-my-maps", "GET /v1/me/maps", "Your maps, and how much of your quota they use"), s.mine)
 	service.Route(api, player("search-maps", "GET /v1/maps", "Finds maps"), s.search)
 	service.Route(api, player("get-map", "GET /v1/maps/{map}", "A map, its versions and your rating"), s.show)
-	service.Register(api, player("download-map", "GET /v1/maps/{map}/versions/{version}", "A version's files, as a zip"), s.download)
+	download := player("download-map", "GET /v1/maps/{map}/versions/{version}", "A version's files, as a zip")
+	download.MaxAnswer = MaxUpload
+	service.Register(api, download, s.download)
 	service.Route(api, player("rate-map", "PUT /v1/maps/{map}/rating", "Rates a map"), s.rate)
 	service.Route(api, player("unrate-map", "DELETE /v1/maps/{map}/rating", "Takes your rating back"), s.unrate)
 	service.Route(api, player("play-map", "POST /v1/maps/{map}/play", "Starts a map for the fireteam that you lead"), s.play)
