@@ -237,6 +237,8 @@ func (b *bubble) take(now time.Time, from schema.Player, data []byte) {
 		b.peer.receive(now, b.peer.packet(from, kind, payload))
 	case b.former != nil && tag == b.former.tag:
 		b.former.receive(now, b.former.packet(from, kind, payload))
+	case b.host != nil && tag == b.host.tag && kind == wire.PeerStatement:
+		b.host.receiveStatement(now, from, payload)
 	case b.host != nil && tag == b.host.tag:
 		_, _ = b.host.store.Receive(now, b.host.packet(from, kind, payload))
 	}

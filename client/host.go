@@ -35,6 +35,7 @@ type guest struct {
 	player  schema.Player
 	station wire.Station
 	*feed.Feed
+	asking asking
 }
 
 func newHost(now time.Time, b *bubble) *host {
@@ -53,7 +54,7 @@ func (h *host) seat(now time.Time) {
 	})
 	for _, seat := range b.roster.Seats {
 		if seat.Player != b.station.player && seat.Station != 0 && h.feed(seat.Player) == nil {
-			h.feeds = append(h.feeds, guest{seat.Player, seat.Station, feed.Of(h.store).Feeds[seat.Player]})
+			h.feeds = append(h.feeds, guest{player: seat.Player, station: seat.Station, Feed: feed.Of(h.store).Feeds[seat.Player]})
 		}
 	}
 	h.expect(now, b.roster.Stamp)
@@ -95,6 +96,7 @@ func (h *host) advance(now time.Time, ticks, skipped int) {
 	h.course.Skip(uint32(min(skipped, int(now.Sub(h.elected)/TickTime))))
 	h.simulate(now, ticks)
 	if h.until == 0 {
+		h.requestStatements(now)
 		h.course.Report(now, func(report *wire.Report) { b.station.link.send(report) })
 		h.sealIfDue(now)
 	}

@@ -63,6 +63,8 @@ func (r *replay) play(e *hosting.Entry) bool {
 		r.display(c, e.Inputs, false)
 	case hosting.Read:
 		r.read(e)
+	case hosting.Stated:
+		r.refuse(c.Accept(e.Player, e.Statement))
 	}
 	return true
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/orrery/orrery/internal/signed"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
 	"github.com/orrery/orrery/schema"
@@ -26,6 +27,7 @@ type Course struct {
 
 	roster  wire.Roster
 	ledgers []*ledger
+	book    signed.Book // empty unless the reign is audited
 
 	// giver is the last reign's host as last seated, until the reign has begun.
 	giver wire.Seat
@@ -56,7 +58,9 @@ func (c *Course) Roster() *wire.Roster { return &c.roster }
 // Seat brings the ledgers and the simulation into line with a roster.
 func (c *Course) Seat(roster *wire.Roster) {
 	c.note(&Entry{Kind: Seated, Roster: *roster})
-	c.roster = *roster
+	if c.roster = *roster; len(roster.Stamp) > 0 {
+		c.book.Seat(roster)
+	}
 	if seat := c.seatOf(roster.Giver); seat != nil && !c.Begun() {
 		c.giver = *seat
 	}

@@ -48,6 +48,7 @@ func (c *Course) stream(s *wire.Stream) {
 	wire.Uint(s, &c.tick)
 	wire.Uint(s, &c.ran)
 	StreamRoster(s, &c.roster)
+	c.book.Stream(s)
 	wire.List(s, &c.ledgers, wire.MaxSeats+1, func(l **ledger, s *wire.Stream) {
 		if s.Reading() {
 			*l = new(ledger)

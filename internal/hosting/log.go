@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/sensor"
 )
 
@@ -22,6 +23,7 @@ const (
 	Skipped                   // Tick, which is how many
 	Stepped                   // Inputs
 	Read                      // Team, and the Sequence of the report if one was sent
+	Stated                    // Player, Statement
 )
 
 // Entry is one thing that happened to a course. A log is a run of them.
@@ -36,6 +38,8 @@ type Entry struct {
 	Inputs     []Input
 	Team       sensor.Team
 	Sequence   uint32
+	Player     schema.Player
+	Statement  []byte
 }
 
 // Stream reads or writes the entry. Reading sets only the fields of its kind.
@@ -60,6 +64,9 @@ func (e *Entry) Stream(s *wire.Stream) {
 	case Read:
 		wire.Uint(s, &e.Team)
 		wire.Uint(s, &e.Sequence)
+	case Stated:
+		wire.Uint(s, &e.Player)
+		s.Bytes(&e.Statement, wire.MaxRelayed)
 	default:
 		s.Fail(fmt.Errorf("there is no entry of kind %d", e.Kind))
 	}

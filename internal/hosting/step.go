@@ -8,6 +8,9 @@ import (
 	"github.com/orrery/orrery/schema"
 )
 
+// MaxSeenAge is the most ticks by which the picture that a player acted on may be said to be old.
+const MaxSeenAge = 60
+
 // Input is one player's controls for one tick.
 type Input struct {
 	Player schema.Player
@@ -26,6 +29,8 @@ type InputError struct {
 }
 
 func (e *InputError) Error() string { return fmt.Sprintf("player %d's input: %v", e.Player, e.Err) }
+
+func (e *InputError) Unwrap() error { return e.Err }
 
 var (
 	errUnseated = errors.New("they have no avatar here")
@@ -62,6 +67,10 @@ func (c *Course) Restep(e *Entry) (refused *InputError) {
 
 func (c *Course) step(inputs []Input) {
 	c.tick, c.ran = c.tick+1, c.ran+1
+	for i := range inputs {
+		age := min(uint32(max(int32(c.tick-inputs[i].Seen), 0)), MaxSeenAge, c.tick)
+		inputs[i].Seen = c.tick - age
+	}
 	c.simulation.Step(c.tick, inputs)
 }
 
@@ -111,7 +120,9 @@ func (c *Course) check(in *Input, earlier []Input) error {
 	}
 	if table := c.inputTable(); table != nil {
 		table.Reset(in.Record)
-		return table.Unpack(in.Record, in.Packed)
+		if err := table.Unpack(in.Record, in.Packed); err != nil {
+			return err
+		}
 	}
-	return nil
+	return c.book.Use(in.Player, in.Number, in.Seen, in.Packed)
 }

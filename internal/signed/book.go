@@ -13,11 +13,11 @@ import (
 
 // Why a book refuses an input or a statement. In a host's log, each shows a forgery.
 var (
-	ErrAbsent = errors.New("the player has had no station in this reign")
+	ErrAbsent = errors.New("they have had no station in this reign")
 	ErrOrder  = errors.New("its number does not follow those before")
-	ErrCredit = fmt.Errorf("the player has not signed for the last %d", Credit)
-	ErrStale  = errors.New("it is not for the inputs that await one")
-	ErrForged = errors.New("the player did not sign the inputs that were used")
+	ErrCredit = fmt.Errorf("they have not signed for the last %d", Credit)
+	ErrStale  = errors.New("their statement is not for the inputs that await one")
+	ErrForged = errors.New("what they signed is not what was stepped")
 )
 
 // Book is what a host has used of its peers' inputs in one reign. It is a function
@@ -76,13 +76,11 @@ func (b *Book) tab(player schema.Player) *tab {
 	return nil
 }
 
-// Allows reports whether Use would succeed.
-func (b *Book) Allows(player schema.Player, number uint32) bool {
-	return b.refusal(player, number) == nil
-}
-
-func (b *Book) refusal(player schema.Player, number uint32) error {
-	switch t := b.tab(player); {
+// Use notes that a player's input is stepped, unless it may not be. Its record is
+// packed, and seen is as the player sent it.
+func (b *Book) Use(player schema.Player, number, seen uint32, packed []byte) error {
+	t := b.tab(player)
+	switch {
 	case t == nil && player != b.host:
 		return ErrAbsent
 	case !t.signs():
@@ -92,18 +90,7 @@ func (b *Book) refusal(player schema.Player, number uint32) error {
 	case t.count >= Credit:
 		return ErrCredit
 	}
-	return nil
-}
-
-// Use notes that a player's input is stepped. Its record is packed, and seen is as the player sent it.
-func (b *Book) Use(player schema.Player, number, seen uint32, packed []byte) error {
-	if err := b.refusal(player, number); err != nil {
-		return fmt.Errorf("input %d of player %d: %w", number, player, err)
-	}
-	if t := b.tab(player); t.signs() {
-		t.unsigned, t.next = input{number, seen, packed}.append(t.unsigned), number+1
-		t.count++
-	}
+	t.unsigned, t.next, t.count = input{number, seen, packed}.append(t.unsigned), number+1, t.count+1
 	return nil
 }
 
@@ -144,16 +131,9 @@ func (b *Book) Request(dst []byte, player schema.Player) []byte {
 // Accept takes a player's statement, and renews their credit for the inputs that
 // it confirms. After an error nothing has changed. Only [ErrForged] was costly to find.
 func (b *Book) Accept(player schema.Player, data []byte) error {
-	if err := b.accept(player, data); err != nil {
-		return fmt.Errorf("a statement of player %d: %w", player, err)
-	}
-	return nil
-}
-
-func (b *Book) accept(player schema.Player, data []byte) error {
 	var m statement
 	if err := m.unmarshal(data); err != nil {
-		return err
+		return fmt.Errorf("their statement is malformed: %w", err)
 	}
 	t := b.tab(player)
 	if !t.signs() {

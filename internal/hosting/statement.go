@@ -1,0 +1,18 @@
+package hosting
+
+import "github.com/orrery/orrery/schema"
+
+// Owes reports whether a player has inputs in the log that they have yet to sign for.
+func (c *Course) Owes(player schema.Player) bool { return c.recorder != nil && c.book.Owes(player) }
+
+// Request appends a request for a statement of those.
+func (c *Course) Request(dst []byte, player schema.Player) []byte { return c.book.Request(dst, player) }
+
+// Accept takes a player's statement, and logs it if it is true of the inputs that were stepped.
+func (c *Course) Accept(player schema.Player, statement []byte) *InputError {
+	if err := c.book.Accept(player, statement); err != nil {
+		return &InputError{player, err}
+	}
+	c.note(&Entry{Kind: Stated, Player: player, Statement: statement})
+	return nil
+}
