@@ -86,6 +86,7 @@ func (a *activity) settle(t *actor.Turn) {
 	if at, wanted := a.nextWake(); wanted && !t.Now.Before(at) {
 		a.wake(t)
 	}
+	a.queueRelease()
 	for _, stage := range a.run.stages {
 		if auth := stage.takeAuth(t); auth != nil && !a.run.untrusted {
 			auth.Age = wire.MillisOf(a.run.now)
@@ -98,7 +99,7 @@ func (a *activity) settle(t *actor.Turn) {
 	}
 
 	if a.mission.Over {
-		if !a.outbox.empty() || a.run.owesOutcome() {
+		if !a.outbox.empty() || !a.paid() || a.run.owesFarewell() {
 			return
 		}
 		a.close(t)
@@ -123,7 +124,7 @@ func (a *activity) progress() mail.Progress {
 		progress.Unlocked, progress.Rally, progress.Rallies, objective = c.Unlocked, c.Rally, c.Rallies, &c.Objective
 	}
 	// The outcome waits until every reward is in its player's inventory.
-	if a.outbox.paid() {
+	if a.paid() {
 		progress.Outcome, progress.Error = r.outcome, r.reason
 	}
 	if r.home != nil {
@@ -210,7 +211,7 @@ func (a *activity) startAfresh(t *actor.Turn) {
 	begin := a.begin
 	begin.Seed, begin.Checkpoint, begin.Settings = t.Rand.Uint64(), *a.run.restart, a.games.Settings()
 	var err error
-	if begin.Carried, err = json.Marshal(a.run.carry(&a.outbox)); err == nil {
+	if begin.Carried, err = json.Marshal(a.carry()); err == nil {
 		err = a.start(a.games, begin)
 	}
 	if err != nil {

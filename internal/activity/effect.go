@@ -62,7 +62,7 @@ func (r *run) withholds(kind mail.EffectKind) bool {
 	switch kind {
 	case mail.Save:
 		return r.edition.Custom != ""
-	case mail.Give, mail.Advance, mail.Count, mail.Conclude:
+	case mail.Give, mail.Hold, mail.Advance, mail.Count, mail.Conclude:
 		return !r.edition.Pays()
 	default:
 		return false
@@ -99,12 +99,12 @@ func checkAmount(vm *script.VM, ls *lua.LState, call string) (string, int64) {
 	return name, int64(count)
 }
 
-// luaReward is reward(item, n, {key=, to=, once=, every=}).
+// luaReward is reward(item, n, {key=, to=, once=, every=, valuable=, hold=}).
 func luaReward(vm *script.VM, ls *lua.LState) int {
 	r := runOf(vm)
 	e := mail.Effect{Kind: mail.Give}
 	e.Name, e.Count = checkAmount(vm, ls, "reward")
-	option := options(ls, 3, "a reward", "key", "to", "once", "every")
+	option := options(ls, 3, "a reward", "key", "to", "once", "every", "valuable", "hold")
 	e.Every = checkPeriod(vm, ls, option("once"), option("every"))
 	key, hasKey := e.Name, option("key") != lua.LNil
 	if value := option("key"); hasKey {
@@ -118,6 +118,7 @@ func luaReward(vm *script.VM, ls *lua.LState) int {
 		// The character remembers this key, so that no other activity pays it either.
 		e.Key, hasKey = key, false
 	}
+	r.checkWorth(ls, &e, option("valuable"), option("hold"))
 	for _, p := range r.checkPlayers(ls, option("to")) {
 		if e.Count > 0 && (!hasKey || r.effects.claim(ls, keyed{key, p.id})) {
 			r.affect(ls, p, e)

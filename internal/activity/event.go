@@ -20,10 +20,11 @@ const (
 	hostEvent
 	flagEvent
 	drainEvent
+	cheatEvent
 	eventCount
 )
 
-var eventNames = [eventCount]string{"join", "leave", "death", "host", "flag", "drain"}
+var eventNames = [eventCount]string{"join", "leave", "death", "host", "flag", "drain", "cheat"}
 
 // luaOn is on(event, handler).
 func luaOn(vm *script.VM, ls *lua.LState) int {

@@ -129,6 +129,7 @@ func (h *harness) install(game *content.Game) {
 	if h.games, err = catalog.New(game, sensor.Schema, func(hash string) ([]byte, error) { return h.archives[hash], nil }); err != nil {
 		h.t.Fatalf("%v", err)
 	}
+	h.games.Build = 1
 }
 
 func (h *harness) restart() {
@@ -171,7 +172,12 @@ func (h *harness) answer(e actor.Envelope) {
 			h.send(h.owner, h.mission)
 		}
 	case mail.Effects:
-		if !h.deaf {
+		if e.To.Kind == mail.AuditorKind {
+			// An auditor answers a Watch at once, and anything else when a story says.
+			if m.Effects[0].Kind == mail.Watch {
+				h.send(e.To, mail.Findings{Number: m.Effects[0].Number})
+			}
+		} else if !h.deaf {
 			h.send(e.To, mail.Applied{Number: m.Effects[len(m.Effects)-1].Number})
 		}
 	case *wire.Auth:
@@ -238,6 +244,24 @@ func (h *harness) raise(from schema.Player, lines string) {
 func (h *harness) answerFor(p schema.Player, m mail.Applied, character uint8, keys int64) {
 	m.Character = &mail.Character{Number: character, Serial: m.Number + 1, Items: []wire.Item{{Name: "key", Count: keys}}}
 	h.send(mail.Player(p), m)
+}
+
+// findings delivers an auditor's findings. Any doubt is about the present.
+func (h *harness) findings(in wire.Instance, number uint32, cheat, doubted schema.Player) {
+	m := mail.Findings{Number: number}
+	if cheat != 0 {
+		m.Cheats = []schema.Player{cheat}
+	}
+	if doubted != 0 {
+		m.Doubts = []mail.Doubt{{Host: doubted, At: h.now.UnixMilli()}}
+	}
+	h.send(mail.Auditor(in), m)
+}
+
+// travel takes the fireteam to the plaza.
+func (h *harness) travel() {
+	h.here, h.mission.Instances, h.hosting = plaza, []wire.Location{plaza}, mail.Hosting{}
+	h.roster(1, 2)
 }
 
 func (h *harness) end() {

@@ -15,6 +15,7 @@ type history struct {
 	begin  beginRecord
 	run    *run // nil if the journal is empty or has ended
 	outbox outbox
+	escrow escrow
 	ended  bool
 
 	// diverged is set when this replay is the first to differ from the journal.
@@ -49,19 +50,24 @@ func (h *history) start(games *catalog.Catalog, begin beginRecord) error {
 			h.outbox.open(to)
 		}
 		h.outbox.add(r.carried.Owed)
+		h.escrow, r.encounter = r.carried.Escrow, r.carried.Encounter
 	}
 	return nil
 }
 
-// account brings the outbox up to date with a wake.
+// account brings the outbox and the escrow up to date with a wake.
 func (h *history) account(wake *wakeRecord) {
 	for i := range wake.Inputs {
-		if in := &wake.Inputs[i]; in.kind == appliedInput {
+		if in := &wake.Inputs[i]; in.kind == appliedInput || in.kind == findingsInput {
 			h.outbox.applied(in.peer, in.sequence)
 		}
 	}
 	h.outbox.add(wake.Effects)
+	h.escrow.account(wake)
 }
+
+// paid reports whether no player is still owed a reward, held or not.
+func (h *history) paid() bool { return h.outbox.paid() && len(h.escrow.Held) == 0 }
 
 // replay rebuilds the history. It skips a journal that has ended, unless there
 // is an observer to call after each wake.
@@ -112,6 +118,10 @@ func (h *history) rewake(wake *wakeRecord, index int, observe func(*wakeRecord))
 		} else if observe != nil {
 			observe(wake)
 		}
+	}
+	// Held rewards are still paid, and their receivers take only numbers that are new.
+	if n := len(wake.Effects); r.untrusted && n > 0 {
+		r.effects.numbered = max(r.effects.numbered, wake.Effects[n-1].Number)
 	}
 	// A mission that was won or lost stays so, whatever its replay does.
 	if r.untrusted && (wake.Outcome == wire.Complete || wake.Outcome == wire.Failed) {

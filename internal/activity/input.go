@@ -24,6 +24,9 @@ const (
 	overInput                           // the owner has moved on before the outcome was reported
 	foundInput                          // what a new host found in its world after reconciling
 	refusalInput                        // a report that was not accepted
+	auditsInput                         // whether the node audits this edition
+	findingsInput                       // how far an auditor has got, and what it has found
+	releaseInput                        // what becomes of some held rewards
 )
 
 // input is one thing that a run learns from outside.
@@ -50,6 +53,11 @@ type input struct {
 	saved     bool // the character has a checkpoint in this mission
 	refused   []uint32
 	flags     []mail.Effect
+
+	unaudited bool
+	cheats    []schema.Player
+	doubts    []mail.Doubt
+	released  []effect
 }
 
 type member struct {
@@ -112,6 +120,16 @@ func (in *input) stream(s *wire.Stream) {
 	case flagsInput:
 		streamAddress(s, &in.peer)
 		wire.List(s, &in.flags, effectsPerMessage, streamEffect)
+	case auditsInput:
+		s.Bool(&in.unaudited)
+	case findingsInput:
+		streamAddress(s, &in.peer)
+		wire.Uint(s, &in.sequence)
+		wire.List(s, &in.cheats, mail.MaxFindings, func(host *schema.Player, s *wire.Stream) { wire.Uint(s, host) })
+		wire.List(s, &in.doubts, mail.MaxFindings, streamDoubt)
+	case releaseInput:
+		wire.Uint(s, &in.sequence)
+		wire.List(s, &in.released, effectsPerMessage, (*effect).stream)
 	case drainInput, overInput:
 	default:
 		s.Fail(fmt.Errorf("there is no input of kind %d", in.kind))
@@ -169,6 +187,14 @@ func (r *run) accept(in *input) {
 		r.receiveFlags(in.peer, in.flags)
 	case drainInput:
 		r.announceDrain()
+	case auditsInput:
+		r.unaudited = in.unaudited
+	case findingsInput:
+		r.announceCheats(in)
+	case releaseInput:
+		for _, e := range in.released {
+			r.emit(e.To, e.Effect)
+		}
 	case overInput:
 		r.conclude(abandoned)
 		r.close()

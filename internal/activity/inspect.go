@@ -92,7 +92,7 @@ func Replay(games *catalog.Catalog, journal [][]byte) (_ *State, err error) {
 	state := h.run.state()
 	state.Name, state.Content, state.Started = h.begin.Activity+h.begin.Bubble, h.begin.Content, time.UnixMilli(h.begin.Started)
 	state.Log, state.Logged, state.Mismatch = log, logged, h.mismatch
-	state.Reigns, state.Paid = reigns, h.outbox.paid()
+	state.Reigns, state.Paid = reigns, h.paid()
 	for _, p := range h.run.members {
 		state.Members = append(state.Members, mail.Member{Player: p.id, Name: p.name, Bubble: p.bubble})
 	}
@@ -111,7 +111,7 @@ func EditionOf(journal [][]byte) (string, error) {
 }
 
 // Effects visits the effects in one record of a journal. One that was still
-// owed at a restart is in the first record of the next journal too.
+// owed or held at a restart is in the first record of the next journal too.
 func Effects(data []byte, visit func(to actor.ID, e mail.Effect)) error {
 	var begin beginRecord
 	var wake wakeRecord
@@ -122,7 +122,7 @@ func Effects(data []byte, visit func(to actor.ID, e mail.Effect)) error {
 	case decode(data, &begin) == nil && len(begin.Carried) > 0:
 		var carried carry
 		err = json.Unmarshal(begin.Carried, &carried)
-		wake.Effects = carried.Owed
+		wake.Effects = slices.Concat(carried.Owed, carried.Escrow.Held)
 	}
 	for _, e := range wake.Effects {
 		visit(e.To, e.Effect)

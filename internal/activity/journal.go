@@ -110,7 +110,7 @@ func (*wakeRecord) tag() byte { return wakeTag }
 func (r *wakeRecord) stream(s *wire.Stream) {
 	wire.Uint(s, &r.Elapsed)
 	wire.List(s, &r.Inputs, 2*maxPending, (*input).stream)
-	wire.List(s, &r.Effects, MaxEffects+wire.MaxSeats+1, (*effect).stream)
+	wire.List(s, &r.Effects, 2*MaxEffects, (*effect).stream)
 	wire.Uint(s, &r.Outcome)
 	wire.Uint(s, &r.Hash)
 }
@@ -138,10 +138,18 @@ func streamEffect(e *mail.Effect, s *wire.Stream) {
 		s.String(&e.Value, MaxValue)
 	case mail.Count, mail.Conclude:
 		streamTally(e, s)
+	case mail.Watch, mail.Prove, mail.Unwatch:
 	default:
 		wire.Int(s, &e.Count)
 		s.String(&e.Key, wire.MaxName)
 		wire.Uint(s, &e.Every)
+	}
+	switch e.Kind {
+	case mail.Hold:
+		wire.Uint(s, &e.Since)
+	case mail.Trust:
+		wire.Int(s, &e.Doubt)
+		wire.Uint(s, &e.Allowance)
 	}
 }
 

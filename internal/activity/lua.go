@@ -27,6 +27,7 @@ func init() {
 		"dialogue":   script.Func(luaDialogue),
 		"effect":     script.Func(luaEffect),
 		"reward":     script.Func(luaReward),
+		"encounter":  script.Func(luaEncounter),
 		"spend":      script.Func(luaSpend),
 		"advance":    script.Func(luaAdvance),
 		"stat":       script.Func(luaStat),

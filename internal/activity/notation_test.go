@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/mail"
@@ -94,7 +95,10 @@ func (h *harness) describe(s sent) string {
 		reason, _, _ := strings.Cut(m.Error, "\n")
 		return strings.TrimSpace(fmt.Sprintf("outcome: %s %s", m.Outcome, reason))
 	case mail.Effects:
-		text := "to " + cmp.Or(names[mail.PlayerOf(s.To.Key)], s.To.Key) + ":"
+		text := "to " + s.To.String() + ":"
+		if s.To.Kind != mail.AuditorKind {
+			text = "to " + cmp.Or(names[mail.PlayerOf(s.To.Key)], s.To.Key) + ":"
+		}
 		for _, e := range m.Effects {
 			text += fmt.Sprintf(" #%d %s", e.Number, describeEffect(e))
 		}
@@ -132,6 +136,12 @@ func describeEffect(e mail.Effect) string {
 	switch e.Kind {
 	case mail.Give:
 		text = fmt.Sprint(e.Count, " ", e.Name)
+	case mail.Trust:
+		text = fmt.Sprintf("%d %s on trust (doubt at %v, %d allowed)", e.Count, e.Name, time.UnixMilli(e.Doubt).Sub(epoch), e.Allowance)
+	case mail.Forfeit:
+		text = fmt.Sprint("forfeit ", e.Count, " ", e.Name)
+	case mail.Watch, mail.Prove, mail.Unwatch:
+		text = [...]string{"watch", "prove", "unwatch"}[e.Kind-mail.Watch]
 	case mail.Take:
 		text = fmt.Sprint("take ", e.Count, " ", e.Name)
 	case mail.Advance:

@@ -1,7 +1,10 @@
 package activity
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -22,8 +25,15 @@ type account struct {
 	due  time.Time // when to send next
 }
 
+// search finds a receiver's place. The accounts are in order, since a replay also opens those that had been closed.
+func (o *outbox) search(to actor.ID) (i int, found bool) {
+	return slices.BinarySearchFunc(o.accounts, to, func(a *account, to actor.ID) int {
+		return cmp.Or(strings.Compare(a.to.Key, to.Key), strings.Compare(a.to.Kind, to.Kind))
+	})
+}
+
 func (o *outbox) account(to actor.ID) *account {
-	if i := slices.IndexFunc(o.accounts, func(a *account) bool { return a.to == to }); i >= 0 {
+	if i, found := o.search(to); found {
 		return o.accounts[i]
 	}
 	return nil
@@ -31,20 +41,19 @@ func (o *outbox) account(to actor.ID) *account {
 
 // open returns a receiver's account, which it makes if need be.
 func (o *outbox) open(to actor.ID) *account {
-	a := o.account(to)
-	if a == nil {
-		a = &account{to: to}
-		// In order, since a replay also opens accounts that had been closed.
-		i, _ := slices.BinarySearchFunc(o.accounts, to.Key, func(a *account, key string) int { return strings.Compare(a.to.Key, key) })
-		o.accounts = slices.Insert(o.accounts, i, a)
+	i, found := o.search(to)
+	if !found {
+		o.accounts = slices.Insert(o.accounts, i, &account{to: to})
 	}
-	return a
+	return o.accounts[i]
 }
 
 func (o *outbox) add(effects []effect) {
 	for _, e := range effects {
-		a := o.open(e.To)
-		a.owed = append(a.owed, e.Effect)
+		if e.Kind != mail.Hold {
+			a := o.open(e.To)
+			a.owed = append(a.owed, e.Effect)
+		}
 	}
 }
 
@@ -56,7 +65,7 @@ func (o *outbox) owes(to actor.ID, number uint32) bool {
 
 func (o *outbox) applied(to actor.ID, number uint32) {
 	if a := o.account(to); a != nil {
-		a.owed = slices.DeleteFunc(a.owed, func(e mail.Effect) bool { return e.Number <= number })
+		a.owed = a.owed[sort.Search(len(a.owed), func(i int) bool { return a.owed[i].Number > number }):]
 		a.due = time.Time{}
 	}
 }
@@ -84,9 +93,22 @@ func (o *outbox) empty() bool {
 	return !slices.ContainsFunc(o.accounts, func(a *account) bool { return len(a.owed) > 0 })
 }
 
-// paid is empty, but for statistics, which no player need wait for.
+// paid is empty, but for statistics and auditors, which no player need wait for.
 func (o *outbox) paid() bool {
-	return !slices.ContainsFunc(o.accounts, func(a *account) bool { return len(a.owed) > 0 && a.to.Kind != mail.StatsKind })
+	return !slices.ContainsFunc(o.accounts, func(a *account) bool {
+		return len(a.owed) > 0 && a.to.Kind != mail.StatsKind && a.to.Kind != mail.AuditorKind
+	})
+}
+
+// oldest returns the lowest number that is owed to a kind of receiver, or the highest there is.
+func (o *outbox) oldest(kind string) uint32 {
+	number := uint32(math.MaxUint32)
+	for _, a := range o.accounts {
+		if a.to.Kind == kind && len(a.owed) > 0 {
+			number = min(number, a.owed[0].Number)
+		}
+	}
+	return number
 }
 
 // contents includes the receivers who are owed nothing, since they keep their

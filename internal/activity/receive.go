@@ -28,6 +28,11 @@ func (a *activity) Receive(t *actor.Turn, from actor.ID, message any) {
 		a.receiveMission(t, m)
 	case mail.Hosting:
 		a.receiveHosting(t.Now, m)
+		if len(m.Barred) > 0 {
+			a.receiveFindings(mail.Auditor(m.Instance), mail.Findings{Cheats: m.Barred})
+		}
+	case mail.Findings:
+		a.receiveFindings(from, m)
 	case *wire.Report:
 		a.receiveReport(m)
 	case mail.Effects:
@@ -135,7 +140,7 @@ func (a *activity) hasPlayerOn(mission actor.ID) bool {
 
 // queueMission queues whatever the owner has said that the run does not know.
 func (a *activity) queueMission() {
-	if a.mission.Over && a.run.owesOutcome() {
+	if a.mission.Over && a.run.owesFarewell() {
 		a.queue(input{kind: overInput})
 	}
 	if a.mission.Over || a.mission.Serial == 0 {
@@ -144,6 +149,9 @@ func (a *activity) queueMission() {
 	a.pending = slices.DeleteFunc(a.pending, func(in input) bool { return in.kind == rosterInput })
 	if roster := rosterOf(a.mission); !a.run.has(roster) {
 		a.pending = slices.Insert(a.pending, 0, roster)
+	}
+	if unaudited := !a.games.Audits(a.run.edition); unaudited != a.run.unaudited {
+		a.queue(input{kind: auditsInput, unaudited: unaudited})
 	}
 	for _, member := range a.mission.Members {
 		a.queueCharacter(mail.Player(member.Player), member.Character)

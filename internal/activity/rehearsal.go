@@ -177,8 +177,11 @@ func (r *rehearsal) objection(in *input) string {
 // if it came live. It reports whether the input means anything there.
 func (r *rehearsal) translate(in *input) bool {
 	switch in.kind {
-	case rosterInput, characterInput, flagsInput, drainInput:
+	case rosterInput, characterInput, flagsInput, drainInput, auditsInput:
 		return true
+	case findingsInput:
+		in.sequence = 0 // the edited script numbers its effects otherwise
+		return len(in.cheats) > 0
 	case appliedInput:
 		return r.translateAnswers(in)
 	case hostInput, reportInput:

@@ -53,6 +53,8 @@ type carry struct {
 	Saved     bool
 	Accounts  []actor.ID
 	Owed      []effect
+	Escrow    escrow    `json:",omitzero"`
+	Encounter encounter `json:",omitzero"`
 	Receipts  map[string]flagReceipt
 	Objective wire.Objective
 	Cues      []wire.Cue
@@ -78,13 +80,14 @@ type carriedStage struct {
 	Spent    map[uint16][]time.Duration `json:",omitempty"` // of each sensor with a pace
 }
 
-func (r *run) carry(outbox *outbox) *carry {
+func (h *history) carry() *carry {
+	r := h.run
 	c := &carry{
 		Age: r.now, Numbered: r.effects.numbered, Parts: r.reports.parts, Saved: r.effects.saved, Receipts: map[string]flagReceipt{},
 		Objective: r.briefing.objective, Cues: r.briefing.cues, Cued: r.briefing.cued,
-		Respawning: r.respawning, Unlocked: r.unlocked, Rally: r.rally, Rallies: r.rallies,
+		Respawning: r.respawning, Unlocked: r.unlocked, Rally: r.rally, Rallies: r.rallies, Escrow: h.escrow, Encounter: r.encounter,
 	}
-	c.Accounts, c.Owed = outbox.contents()
+	c.Accounts, c.Owed = h.outbox.contents()
 	for sender, receipt := range r.flags.receipts {
 		if r.now-receipt.At < keepFlagReceipt {
 			c.Receipts[sender] = receipt

@@ -95,7 +95,7 @@ func forgive(carried []byte) ([]byte, error) {
 	if err := json.Unmarshal(carried, &c); err != nil {
 		return nil, err
 	}
-	c.Accounts, c.Owed = nil, nil
+	c.Accounts, c.Owed, c.Escrow.Held = nil, nil, nil
 	return json.Marshal(c)
 }
 

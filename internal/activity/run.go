@@ -73,6 +73,10 @@ type run struct {
 	rally    string
 	rallies  uint32
 
+	// unaudited is set while the node does not audit this edition.
+	unaudited bool
+	encounter encounter
+
 	briefing briefing
 	effects  effects
 	flags    flags
@@ -87,6 +91,7 @@ type output struct {
 	effects []effect
 	log     []string
 	briefed bool
+	proved  bool    // the auditors have been sent a Prove
 	reigns  []Reign // what it learnt of each: see noteReigns
 }
 
@@ -116,6 +121,8 @@ func (r *run) begin() error {
 	if r.carried != nil {
 		err = cmp.Or(err, r.takeUp(r.carried))
 		r.carried = nil
+	} else if err == nil {
+		r.presumeEncounter()
 	}
 	if err == nil {
 		r.resume(r.checkpoint)
@@ -155,6 +162,7 @@ func (r *run) wake(now time.Duration, inputs []input) (admitted []input) {
 			r.finish(err)
 		}
 	}
+	r.watch()
 	for _, s := range r.out.changed {
 		s.changed = false
 	}
@@ -168,6 +176,9 @@ func (r *run) next() (time.Duration, bool) {
 	}
 	return r.vm.Next()
 }
+
+// owesFarewell reports whether the run must wake once more, when its owner moves on.
+func (r *run) owesFarewell() bool { return r.owesOutcome() || len(r.encounter.Watched) > 0 }
 
 // finish ends the script. The sensors stay, for as long as players do.
 func (r *run) finish(err error) {

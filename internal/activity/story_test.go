@@ -25,9 +25,12 @@ import (
 //	                    that player has applied their effects so far
 //	report [reign=N] [sequence=N] [instance=N]
 //	                    the host reports the sensors below
+//	findings number=N [instance=N] [cheat=N] [doubt=N]
+//	                    an auditor has got so far
+//	travel              the fireteam goes to the plaza
 //	roster players=(…)  the fireteam changes
 //	elect host=N        a new reign begins
-//	keepalive [behind] [reign=N]
+//	keepalive [behind] [barred] [reign=N]
 //	                    the instance says who hosts; behind, if they have missed a set
 //	restart [forged]    the server restarts, with the script below if there is one;
 //	                    forged passes that off as the one that the mission began on
@@ -115,6 +118,17 @@ func step(t *testing.T, h *harness, d *datadriven.TestData) {
 			applied.Refused = []uint32{applied.Number}
 		}
 		h.answerFor(player, applied, uint8(character), int64(keys))
+	case "findings":
+		var number uint32
+		var cheat, doubted schema.Player
+		instance := h.here.Instance
+		override(t, d, "instance", &instance)
+		override(t, d, "number", &number)
+		override(t, d, "cheat", &cheat)
+		override(t, d, "doubt", &doubted)
+		h.findings(instance, number, cheat, doubted)
+	case "travel":
+		h.travel()
 	case "elect":
 		var host schema.Player
 		override(t, d, "host", &host)
@@ -122,6 +136,9 @@ func step(t *testing.T, h *harness, d *datadriven.TestData) {
 	case "keepalive":
 		hosting := h.hosting
 		override(t, d, "reign", &hosting.Reign)
+		if d.HasArg("barred") {
+			hosting.Barred = []schema.Player{hosting.Host}
+		}
 		if d.HasArg("behind") {
 			hosting.Held--
 		}

@@ -198,6 +198,12 @@ func (c *chronicler) noteStory() {
 		switch who := c.word(mail.PlayerOf(e.To.Key)); e.Kind {
 		case mail.Give:
 			c.note(StoryLane, "Reward: %d %s for %s", e.Count, e.Name, who)
+		case mail.Hold:
+			c.note(StoryLane, "Held for audit: %d %s for %s", e.Count, e.Name, who)
+		case mail.Trust:
+			c.note(StoryLane, "Unproven reward: %d %s for %s", e.Count, e.Name, who)
+		case mail.Forfeit:
+			c.note(StoryLane, "Forfeited: %d %s for %s", e.Count, e.Name, who)
 		case mail.Take:
 			c.note(StoryLane, "Spend: %d %s from %s", e.Count, e.Name, who)
 		case mail.Raise:

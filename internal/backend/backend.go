@@ -7,6 +7,7 @@ import (
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/activity"
+	"github.com/orrery/orrery/internal/auditor"
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/gateway"
 	"github.com/orrery/orrery/internal/player"
@@ -16,5 +17,5 @@ import (
 
 // Kinds returns every kind of actor.
 func Kinds(games *catalog.Catalog, verify gateway.Verifier) []actor.Kind {
-	return append(slices.Concat(world.Kinds(games), relay.Kinds(games)), gateway.Kind(games, verify), player.Kind(), activity.Kind(games))
+	return append(slices.Concat(world.Kinds(games), relay.Kinds(games)), gateway.Kind(games, verify), player.Kind(), activity.Kind(games), auditor.Kind(games))
 }

@@ -16,6 +16,8 @@ func Messages() []any {
 		mail.Presence{}, mail.Moved{}, mail.Quit{}, mail.Membership{}, mail.Travel{},
 		mail.FromStation{}, mail.Moving{}, mail.Roster{}, mail.Hosting{}, mail.Refusal{},
 
+		mail.Oversight{}, mail.Findings{}, mail.Doubt{}, mail.Challenged{}, mail.Replay{}, mail.Replayed{}, mail.Audited{}, mail.Accusation{}, mail.Accused{},
+
 		mail.Survey{}, mail.Surveyed{}, mail.Station{},
 		mail.Notice{}, mail.Identity{}, mail.Hire{}, mail.Hired{},
 

@@ -45,6 +45,9 @@ type Catalog struct {
 	// LiveSettings reads the title file for scripts, if the node has title files. Set it before any other use.
 	LiveSettings func() []byte
 
+	// Build is audit.Build of the simulation that the node's workers replay, or zero. Set it before any other use.
+	Build uint64
+
 	builtIn *schema.Schema
 	archive func(hash string) ([]byte, error)
 	current atomic.Pointer[Edition]
@@ -184,6 +187,11 @@ func (c *Catalog) touch(edition *Edition) {
 
 func failure(hash string, err error) error {
 	return fmt.Errorf("edition %.12s of the game: %w", hash, err)
+}
+
+// Audits reports whether the players who host an edition are audited.
+func (c *Catalog) Audits(e *Edition) bool {
+	return c.Build != 0 && e.Audit.Enabled && e.Schema.Hash() == c.builtIn.Hash()
 }
 
 // Settings returns the JSON that an activity which begins now is given, or nil.

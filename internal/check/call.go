@@ -72,6 +72,8 @@ func (p *program) call(e *ast.FuncCallExpr) value {
 		p.tryInRole(at, "checkpoint()")
 	case p.isProvided(e.Func, "raise") && p.home == nil && (len(args) == 1 && first.known() || nth(args, 1).known()):
 		p.tryInRole(at, `raise("flag", %s)`, cmp.Or(nth(args, 1).source, "nil"))
+	case p.isProvided(e.Func, "reward") && p.pass == judging && valuable(e.Args):
+		p.checkValuable(at)
 	case p.isProvided(e.Func, "on") && first.known():
 		p.try(at, "on(%s, function() end)", first.source)
 	default:

@@ -116,6 +116,7 @@ function task(fn, ...) end
 ---| "host" # A bubble gets a new host. The handler gets the player and the bubble.
 ---| "flag" # Another activity raises a flag. The handler gets its name, its value and the sender.
 ---| "drain" # The server is about to stop, and the script goes on elsewhere.
+---| "cheat" # A host has failed an audit. The handler gets the player, and the bubble if the script is still there.
 
 ---Runs the handler as a new task each time that something happens.
 ---@param event orrery.Event
@@ -151,6 +152,12 @@ function effect(name) end
 ---@field key? string|number|orrery.Player|orrery.Sensor|orrery.Bubble Pays each player at most once under it in this activity.
 ---@field once? boolean Pays each character once ever.
 ---@field every? number Pays each character at most once in so many seconds.
+---@field valuable? boolean Has all of the encounter audited, and holds the reward until then.
+---@field hold? boolean If false, a valuable reward is paid at once.
+
+---Begins an encounter afresh: the play by which valuable rewards are earned. `false` ends it.
+---@param open? boolean
+function encounter(open) end
 
 ---Adds `n` of an item, or 1, to each player's inventory, exactly once whatever fails.
 ---@param item string

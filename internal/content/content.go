@@ -50,6 +50,7 @@ type Game struct {
 	Activities map[string]*Activity
 	Playlists  map[string]*Playlist
 	Travel     Travel
+	Audit      Audit
 	Statistics Statistics
 	Units      map[string]map[string]float64 // for the simulation to validate
 	SchemaFile string                        // "" for a game that runs on the stock schema

@@ -19,7 +19,7 @@ const unnamed = "game"
 
 func (l *loader) game(manifest *node) *Game {
 	l.allow(manifest, "the top of the file", "name", "schema", "page", "relay_only", "bubbles", "activities", "playlists", "units", "travel",
-		"stats", "challenges", "leaderboards", "levels")
+		"audit", "stats", "challenges", "leaderboards", "levels")
 	game := &Game{
 		Name:       cmp.Or(l.Text(manifest.Get("name"), ""), unnamed),
 		SchemaFile: l.file(manifest.Get("schema")),
@@ -28,6 +28,7 @@ func (l *loader) game(manifest *node) *Game {
 		Activities: map[string]*Activity{},
 		Units:      map[string]map[string]float64{},
 		Travel:     l.travel(manifest.Get("travel")),
+		Audit:      l.audit(manifest.Get("audit")),
 		Statistics: l.statistics(manifest),
 		manifest:   manifest,
 	}

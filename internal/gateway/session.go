@@ -64,6 +64,8 @@ type session struct {
 	// moving is set once it has been asked to go to another node.
 	moving bool
 
+	challenges challenges
+
 	// match is the last that the station has sent a packet to, and relayID its address.
 	match   wire.MatchID
 	relayID actor.ID
@@ -99,6 +101,8 @@ func (s *session) Receive(t *actor.Turn, from actor.ID, message any) {
 		s.dismiss(t, m.Cause, m.Reason)
 	case *wire.Move:
 		s.move(t, m)
+	case *wire.Challenge:
+		s.challenge(t, m)
 	case wire.ToPeer:
 		s.fromPeer(t, m)
 	case wire.Message:
@@ -226,7 +230,7 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 	case wire.ToPeer:
 		s.toPeer(t, m)
 	case wire.ToInstance:
-		t.Send(s.routes.instance(m.To()), mail.FromStation{Player: s.who.Player, Link: s.link, Message: m})
+		t.Send(s.addressee(t.Now, m), mail.FromStation{Player: s.who.Player, Link: s.link, Message: m})
 	default:
 		return fmt.Errorf("a station may not send %T", m)
 	}

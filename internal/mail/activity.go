@@ -102,6 +102,19 @@ const (
 	Conclude                       // the mission, with the outcome Name
 )
 
+// The kinds of effect by which a valuable reward is paid. Each Hold stays with
+// its activity, and is followed by a Give, a Trust or a Forfeit.
+const (
+	Hold    EffectKind = Conclude + 1 + iota // a Give, until the play Since that age of the activity is audited
+	Trust                                    // a Give, if the player's Allowance has room for the Doubt
+	Forfeit                                  // nothing, in place of a Give
+
+	// These are for an [Auditor], which answers with [Findings].
+	Watch   // has it audit every window, from the last few on
+	Prove   // is applied once every window so far has a verdict
+	Unwatch // is a Prove that also ends the Watch
+)
+
 // Forever is the Every of a reward that a character gets once.
 const Forever = wire.Millis(1<<64 - 1)
 
@@ -119,10 +132,13 @@ type Effect struct {
 	Checkpoint Checkpoint  `json:",omitzero"`
 	Value      string      `json:",omitempty"` // JSON
 	Tally      *Tally      `json:",omitempty"`
+	Since      wire.Millis `json:",omitempty"`
+	Doubt      int64       `json:",omitempty"` // see [Doubt]
+	Allowance  uint8       `json:",omitempty"`
 }
 
 // Applied says that every effect up to Number is committed. A player adds which
-// were a Take that the character could not afford, and the character as it now is.
+// were a Take that the character could not afford or a Trust too many, and the character as it now is.
 type Applied struct {
 	Number    uint32
 	Refused   []uint32

@@ -110,4 +110,7 @@ type Hosting struct {
 	Reign    wire.Reign
 	Host     schema.Player
 	Held     uint32
+
+	// Barred are the players whom the instance's auditor has failed.
+	Barred []schema.Player
 }

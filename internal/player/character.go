@@ -32,7 +32,7 @@ type character struct {
 // apply carries out an effect, and reports false for a Take that cannot be afforded.
 func (c *character) apply(now time.Time, e mail.Effect) bool {
 	switch e.Kind {
-	case mail.Give:
+	case mail.Give, mail.Trust:
 		if c.claim(now, e) {
 			set(&c.Items, e.Name, c.Items[e.Name]+min(e.Count, math.MaxInt64-c.Items[e.Name]))
 		}

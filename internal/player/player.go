@@ -50,6 +50,7 @@ type stored struct {
 
 	Receipts receipts `json:"receipts,omitempty"`
 	Awards   []string `json:"awards,omitempty"`
+	Trusted  trusted  `json:"trusted,omitempty"`
 
 	Bounds mail.Bounds `json:"bounds,omitzero"`
 
@@ -85,6 +86,8 @@ func (p *player) Receive(t *actor.Turn, from actor.ID, message any) {
 		}
 	case mail.Membership:
 		p.membership(t, from.Key, m)
+	case *wire.Challenge:
+		t.Send(p.link.Session, m)
 	case *wire.Invitation:
 		p.invited(t, from, m)
 	case mail.Bounds:

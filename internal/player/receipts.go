@@ -33,7 +33,10 @@ func (p *player) apply(t *actor.Turn, activity actor.ID, effects []mail.Effect) 
 	if effects[len(effects)-1].Number > r.Number {
 		r.Refused = slices.DeleteFunc(slices.Clone(r.Refused), func(number uint32) bool { return number < effects[0].Number })
 		for _, e := range effects {
-			if e.Number > r.Number && !s.Characters[e.Character].apply(t.Now, e) {
+			if e.Number <= r.Number {
+				continue
+			}
+			if e.Kind == mail.Trust && !s.Trusted.extend(t.Now, e) || !s.Characters[e.Character].apply(t.Now, e) {
 				r.Refused = append(r.Refused, e.Number)
 			}
 		}

@@ -37,7 +37,7 @@ func (r *referee) observe(to actor.ID, message any) {
 	case mail.Hosting:
 		r.accept(m.Instance, reign{m.Reign, m.Host})
 	case mail.FromStation:
-		if report, ok := m.Message.(*wire.Report); ok {
+		if report, ok := m.Message.(*wire.Report); ok && to.Kind == mail.InstanceKind {
 			r.authors[report] = m.Player
 		}
 	case *wire.Report:

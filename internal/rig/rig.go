@@ -17,6 +17,7 @@ import (
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/backend"
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/content"
@@ -52,6 +53,9 @@ type Rig struct {
 
 	// Replays has the file of each match that has ended, by its ID.
 	Replays map[string][]byte
+
+	// Accusations are the hosts that have been passed to moderation, each once.
+	Accusations []mail.Accusation
 
 	// Node is nil while the server is down.
 	Node *virtual.Node
@@ -89,6 +93,7 @@ func (r *Rig) Install(game *content.Game) error {
 		return nil, errors.New("it was never installed")
 	})
 	if err == nil {
+		games.Build = audit.Build(r.options.Game)
 		r.Games, r.archives[game.Hash] = games, game.Archive()
 	}
 	return err
@@ -118,7 +123,10 @@ func (r *Rig) Restart() {
 	r.Node = virtual.NewNode(r.Clock, r.Disk, virtual.Options{
 		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.observe, Unsent: r.options.Unsent, Drop: r.options.Drop,
 		CommitDelay: r.options.CommitDelay,
-		Ports:       map[string]virtual.Port{mail.SocketKind: r.toSocket, mail.StatsKind: r.toStats, mail.FilingKind: r.toFiling, mail.LogKind: discard, mail.GameKind: discard},
+		Ports: map[string]virtual.Port{
+			mail.SocketKind: r.toSocket, mail.StatsKind: r.toStats, mail.FilingKind: r.toFiling, mail.LogKind: discard, mail.GameKind: discard,
+			mail.ReplayerKind: r.toReplayer, mail.AccusationKind: r.toModeration,
+		},
 	})
 }
 

@@ -87,6 +87,7 @@ func (in *instance) successor(now time.Time, host *seat) (best *seat) {
 // shown that it is alive.
 func (in *instance) compare(now time.Time, a, b *seat) int {
 	return cmp.Or(
+		trueFirst(!a.barred, !b.barred),
 		trueFirst(!a.disgraced(now), !b.disgraced(now)),
 		trueFirst(a.complaining(now), b.complaining(now)),
 		trueFirst(a.fitness.Current, b.fitness.Current),
@@ -96,7 +97,7 @@ func (in *instance) compare(now time.Time, a, b *seat) int {
 }
 
 func (s *seat) disgraced(now time.Time) bool {
-	return s.starver || !s.deposed.IsZero() && now.Sub(s.deposed) < disgraceFor
+	return s.barred || s.starver || !s.deposed.IsZero() && now.Sub(s.deposed) < disgraceFor
 }
 
 func trueFirst(a, b bool) int {

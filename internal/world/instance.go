@@ -33,10 +33,11 @@ type instance struct {
 	orders  orders
 	ambient mail.Progress
 
-	election election
-	crowding crowding
-	hiring   hiring
-	forgetAt time.Time
+	election  election
+	crowding  crowding
+	hiring    hiring
+	oversight oversight
+	forgetAt  time.Time
 }
 
 type instanceState struct {
@@ -57,6 +58,8 @@ type instanceState struct {
 	Host    schema.Player `json:"host"`
 	Station wire.Station  `json:"station"`
 	Giver   schema.Player `json:"giver,omitempty"`
+
+	Audit auditState `json:"audit,omitzero"`
 }
 
 func (in *instance) Start(t *actor.Turn, journal [][]byte) error {
@@ -67,6 +70,9 @@ func (in *instance) Start(t *actor.Turn, journal [][]byte) error {
 		return err
 	}
 	in.election, in.unbriefed = election{elected: t.Now, lenientUntil: t.Now.Add(recoverFor)}, true
+	if in.state.Audit.Key != nil {
+		in.tellAuditor(t, false)
+	}
 	in.settle(t)
 	return nil
 }
@@ -78,6 +84,7 @@ func (in *instance) load() error {
 		if inputs := edition.Schema.Inputs; len(inputs) > 0 {
 			in.input = inputs[0]
 		}
+		in.loadAudit(edition)
 	}
 	return err
 }
@@ -100,6 +107,8 @@ func (in *instance) Receive(t *actor.Turn, from actor.ID, message any) {
 		t.Send(from, in.survey())
 	case mail.Locate:
 		t.Send(from, in.locate())
+	case mail.Findings:
+		in.receiveFindings(t, m)
 	case mail.Progress:
 		in.progress(t, from, m)
 	}
@@ -119,10 +128,12 @@ func (in *instance) settle(t *actor.Turn) {
 		return
 	}
 	reign := s.Reign
+	in.deposeCheat(t)
 	in.review(t)
 	if len(s.Teams) == 0 && !s.Closed {
 		s.Closed, in.unsaved, in.unbriefed = true, true, true
 	}
+	in.noteReign(t)
 	in.hire(t)
 	if in.bubble.Public {
 		in.balance(t)
@@ -138,7 +149,7 @@ func (in *instance) settle(t *actor.Turn) {
 		t.Stop()
 		return
 	}
-	if in.unsaved {
+	if in.orderRoster(); in.unsaved {
 		record.Save(t, s)
 		t.Pin()
 	}
@@ -215,6 +226,10 @@ func (in *instance) progress(t *actor.Turn, activity actor.ID, p mail.Progress) 
 }
 
 func (in *instance) fromStation(t *actor.Turn, m mail.FromStation) {
+	if seal, ok := m.Message.(*wire.Seal); ok {
+		in.passSeal(t, m, seal)
+		return
+	}
 	seat := in.seat(m.Player)
 	if seat == nil || m.Link.Login < seat.link.Login {
 		return
@@ -226,11 +241,12 @@ func (in *instance) fromStation(t *actor.Turn, m mail.FromStation) {
 	if m.Link != seat.link {
 		return
 	}
+	original := m
 	switch m := m.Message.(type) {
 	case nil:
 		seat.link.Session, in.untold = actor.ID{}, true
 	case *wire.Report:
-		if in.reigns(seat, m.Reign) {
+		if in.reigns(seat, m.Reign) && in.tap(t, original, m) {
 			t.Send(in.activity(m.Team), m)
 		}
 	case *wire.Complaint:
@@ -272,7 +288,7 @@ func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.At
 func (in *instance) attach(t *actor.Turn, held []wire.Held) {
 	s := &in.state
 	for _, number := range in.teams() {
-		hosting := mail.Hosting{Instance: in.id, Bubble: s.Bubble, Reign: s.Reign, Host: s.Host}
+		hosting := mail.Hosting{Instance: in.id, Bubble: s.Bubble, Reign: s.Reign, Host: s.Host, Barred: s.Audit.Barred}
 		if i := slices.IndexFunc(held, func(h wire.Held) bool { return h.Team == number }); i >= 0 {
 			hosting.Held = held[i].Serial
 		}
@@ -292,6 +308,7 @@ func (in *instance) toHost(t *actor.Turn, activity actor.ID, m *wire.Auth) {
 	} else if activity != in.activity(sensor.Everyone) {
 		return
 	}
+	in.stampAuth(t.Now, &addressed)
 	t.Send(host.link.Session, &addressed)
 }
 
@@ -307,6 +324,7 @@ func (in *instance) announce(t *actor.Turn) {
 	for _, seat := range s.Dedicated {
 		roster.Seats, sessions = append(roster.Seats, seat.view(sensor.Everyone)), append(sessions, seat.link.Session)
 	}
+	in.stampRoster(roster)
 	in.roster = mail.Roster{Roster: roster, Sessions: sessions}
 	for _, session := range sessions {
 		t.Send(session, in.roster)

@@ -46,6 +46,9 @@ type seat struct {
 	fitness wire.Fitness
 	standing
 
+	// barred is set for a player who has failed an audit here.
+	barred bool
+
 	// departed is set while the player looks back from the next bubble.
 	departed bool
 

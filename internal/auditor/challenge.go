@@ -1,0 +1,177 @@
+package auditor
+
+import (
+	"slices"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+const (
+	// Patience is how long a host has to begin an answer, or to go on with one.
+	Patience = 12 * time.Second
+
+	// MaxStrikes is how many challenges in a row a host may ignore before it is accused.
+	MaxStrikes = 3
+
+	// overdue is how long a window with reports may stay open before its seal is asked for.
+	overdue = 10 * time.Second
+
+	// ignoredAfter is how many times a challenge must go down a link for that link to be known to carry it.
+	ignoredAfter = 3
+
+	// surelyKept is how many of its latest windows every honest host still has.
+	surelyKept = 2
+)
+
+// errand is a challenge that is being repeated.
+type errand struct {
+	window      uint32
+	since, next time.Time
+
+	// It has gone so many times down a link. It is ignored if that link has then carried something else up.
+	link    mail.Link
+	times   int
+	ignored bool
+}
+
+func (r *reign) errand(seals bool) *errand {
+	if seals {
+		return &r.sealing
+	}
+	return &r.fetching
+}
+
+func (e *errand) delivered(m mail.Challenged) {
+	if m.Link != e.link {
+		e.link, e.times, e.ignored = m.Link, 0, false
+	}
+	if m.Challenge.Window == e.window {
+		e.times++
+	}
+}
+
+func (e *errand) heard(link mail.Link) {
+	e.ignored = link == e.link && e.times >= ignoredAfter
+}
+
+// challenge repeats a challenge, and reports whether there is still hope of an answer.
+func (a *auditor) challenge(t *actor.Turn, r *reign, m wire.Challenge) bool {
+	e := r.errand(m.Seals)
+	if e.window != m.Window {
+		*e = errand{window: m.Window, since: t.Now}
+		if !m.Seals {
+			a.counts.Challenged++
+		}
+	}
+	if due(t, e.since.Add(Patience)) {
+		a.counts.Unanswered++
+		return false
+	}
+	if due(t, e.next) {
+		e.next = t.Now.Add(repeatAfter)
+		m.Instance, m.Reign = a.instance, r.Number
+		t.Send(mail.Player(r.Host), &m)
+		t.WakeAt(e.next)
+	}
+	return true
+}
+
+// askForSeals challenges a host for its next seal, if that is missing or someone is waiting for it.
+func (a *auditor) askForSeals(t *actor.Turn, r *reign) {
+	if r.Next == 0 {
+		return
+	}
+	if !r.live() && due(t, later(r.Ended, a.started).Add(Patience)) {
+		a.despair(t.Now, r)
+		return
+	}
+	open := a.window(t.Now, r, r.Next)
+	reported := slices.ContainsFunc(r.Windows, func(w *window) bool { return w.Seal == nil && len(w.Reports) > 0 })
+	// To ask is to close the open window, so that is not done again at once.
+	var at time.Time
+	switch {
+	case r.gap:
+	case !r.live():
+		at = later(r.Ended, open.Opened).Add(repeatAfter / 2) // its last seal should come unasked
+	case a.hurries(t.Now, r):
+		at = open.Opened.Add(sealEvery)
+	case reported:
+		at = open.Opened.Add(overdue)
+	default:
+		return
+	}
+	if !due(t, at) || a.challenge(t, r, wire.Challenge{Window: r.Next, Seals: true}) {
+		return
+	}
+	// Only its reports show that a host has begun to play, and so has something to seal.
+	guilty := r.sealing.ignored && reported && !r.gap
+	if a.despair(t.Now, r); guilty {
+		a.strike(r)
+	}
+}
+
+// despair gives up on the seals that a host owes. One that still reigns may go on from any later window.
+func (a *auditor) despair(now time.Time, r *reign) {
+	a.drop(now, r, func(w *window) bool { return w.Seal == nil })
+	r.sealing, r.gap, r.Skipping, a.unsaved = errand{}, false, true, true
+	if !r.live() {
+		r.Next = 0
+	}
+}
+
+// examine takes the oldest wanted window from its host, and then to a worker.
+func (a *auditor) examine(t *actor.Turn, r *reign) {
+	for w := r.wanted(); w != nil; w = r.wanted() {
+		if w.evidence != nil || len(w.data) == int(w.Seal.Size) {
+			a.submit(t, r, w)
+			return
+		}
+		if a.challenge(t, r, wire.Challenge{Window: w.Number, Offset: uint32(len(w.data))}) {
+			return
+		}
+		// The windows behind this one would fare no better, and a reward may be waiting.
+		guilty := r.fetching.ignored
+		r.fetching = errand{}
+		if a.drop(t.Now, r, func(w *window) bool { return w.Seal != nil && w.Wanted }); guilty {
+			a.strike(r)
+		}
+	}
+}
+
+func (r *reign) wanted() *window {
+	if i := slices.IndexFunc(r.Windows, func(w *window) bool { return w.Wanted && w.Seal != nil }); i >= 0 {
+		return r.Windows[i]
+	}
+	return nil
+}
+
+func (a *auditor) receiveAnswer(now time.Time, r *reign, link mail.Link, m *wire.Answer) {
+	w := r.wanted()
+	switch {
+	case m.Size == 0 && m.Window == r.Next && m.Window == r.sealing.window:
+		a.despair(now, r)
+	case w == nil || w.Number != m.Window || w.evidence != nil:
+	case m.Size != w.Seal.Size:
+		// A seal that comes again after an outage may be of a window that is long gone.
+		recent := r.live() && !r.Began.Before(a.started) && r.Next-w.Number <= surelyKept && now.Sub(w.Opened) < overdue
+		a.counts.Unanswered++
+		if a.drop(now, r, func(dropped *window) bool { return dropped == w }); recent && link.Station == r.Station {
+			a.strike(r)
+		}
+	case int(m.Offset) == len(w.data) && len(m.Data) > 0 && len(w.data)+len(m.Data) <= int(m.Size):
+		w.data = append(w.data, m.Data...)
+		r.fetching = errand{window: w.Number, since: now, next: now.Add(repeatAfter)}
+	}
+	if len(m.Data) > 0 {
+		r.Strikes = 0 // it is answering, however late
+	}
+}
+
+func (a *auditor) strike(r *reign) {
+	if r.Strikes++; r.Strikes >= MaxStrikes {
+		a.convict(mail.Accusation{Player: r.Host, Reign: r.Number, Silent: true})
+	}
+}

@@ -1,0 +1,108 @@
+package mail
+
+import (
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/audit"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+const (
+	// AuditorKind is the kind of the actors that audit hosts.
+	AuditorKind = "auditor"
+
+	// ReplayerKind is the port that takes a Replay, or an Audited.
+	ReplayerKind = "replayer"
+
+	// AccusationKind is the port that takes an Accusation.
+	AccusationKind = "accusation"
+)
+
+// Auditor returns the address of the actor that audits an instance's hosts. It has the instance's key.
+func Auditor(instance wire.Instance) actor.ID {
+	return actor.ID{Kind: AuditorKind, Key: Instance(instance).Key}
+}
+
+// Oversight goes from an instance to its auditor at each change of host, and in
+// answer to Findings. The instance also passes on each FromStation that holds a
+// seal, or a report that it has let through.
+type Oversight struct {
+	Content, Bubble string
+	Key             []byte // of its stamps
+	Share           float64
+
+	// Host is zero while there is none, and once the instance is Closed.
+	Reign    wire.Reign
+	Host     schema.Player
+	Station  wire.Station
+	Graceful bool
+	Closed   bool
+
+	// Build is the host's, if it records its reign. One that does not is either Trusted, or unproven.
+	Build   uint64
+	Trusted bool
+
+	// Behind says that the host has just sealed a window without what it was sent long before.
+	Behind bool
+
+	Barred []schema.Player
+}
+
+// MaxFindings is how many cheats, and how many doubts, are remembered.
+const MaxFindings = 64
+
+// Findings goes from an auditor to an activity, to say that its effects up to
+// Number are applied, and to its instance until an Oversight bars the Cheats.
+type Findings struct {
+	Number uint32
+	Cheats []schema.Player
+	Doubts []Doubt
+}
+
+// Doubt says when a player last hosted play that is unproven, in Unix milliseconds. It is no accusation.
+type Doubt struct {
+	Host schema.Player
+	At   int64
+}
+
+// A player also takes a *wire.Challenge, for their station.
+
+// Challenged goes from a session to an auditor, each time that it sends its station a challenge.
+type Challenged struct {
+	Link      Link
+	Challenge wire.Challenge
+}
+
+// Replay asks for a verdict on a marshalled audit.Evidence. It is repeated until it is Replayed.
+type Replay struct {
+	ID       uint64 // the reign, times 2³², plus the window
+	Host     schema.Player
+	Evidence []byte
+	Urgent   bool // a valuable reward may wait on it
+}
+
+// Replayed answers a Replay.
+type Replayed struct {
+	ID      uint64
+	Verdict audit.Verdict
+}
+
+// Audited is what an auditor has to add to the node's counts.
+type Audited struct{ Sealed, Challenged, Unanswered int }
+
+// Accusation passes a host to moderation. It is repeated until it is Accused,
+// and a Key opens only one case. A host that was Silent left no Evidence.
+type Accusation struct {
+	Key      string
+	Player   schema.Player
+	Instance wire.Instance
+	Bubble   string
+	Reign    wire.Reign
+
+	Silent   bool
+	Verdict  audit.Verdict
+	Evidence []byte
+}
+
+// Accused answers an Accusation, once its case is committed.
+type Accused struct{ Key string }

@@ -1,0 +1,155 @@
+package rig
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/bots"
+	"github.com/orrery/orrery/internal/cheat"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/skirmish"
+	"github.com/orrery/orrery/internal/wire"
+)
+
+const heistGame = `
+[bubbles.pit]
+map = "pit.tmx"
+[activities.heist]
+script = "heist.lua"
+[units.dummy]
+speed = 0
+volley = 0
+health = 400
+`
+
+const heistScript = `
+local guards = bubble("pit"):squad("den", { unit = "dummy", count = 3 })
+function main()
+  wait(function() return bubble("pit").host end)
+  guards:place()
+  objective("Kill", guards)
+  wait(function() return guards.alive == 0 end)
+  reward("crown", 1, { valuable = true })
+end
+`
+
+// A heist is two bots on a short mission for a valuable reward. The first hosts.
+type heist struct {
+	*Rig
+	t    *testing.T
+	crew *bots.Crew
+
+	// steps names each kind of message that has had to do with the audit or the reward, in order.
+	steps  []string
+	onStep func(step string)
+}
+
+func newHeist(t *testing.T, settings string, cheating bool) *heist {
+	pit, err := os.ReadFile("../links/testdata/arena/pit.tmx")
+	must(t, err)
+	game, err := content.Load(fstest.MapFS{"orrery.toml": {Data: []byte(heistGame + settings)}, "pit.tmx": {Data: pit}, "heist.lua": {Data: []byte(heistScript)}})
+	must(t, err)
+	h := &heist{t: t, crew: bots.NewCrew("heist", 2), onStep: func(string) {}}
+	h.Rig, err = New(Options{Game: skirmish.Game, Content: game, Seed: 1, Observe: h.observe})
+	must(t, err)
+	host, peer := h.AddPlayer(toPlayer), h.AddPlayer(toServer)
+	if cheating {
+		host.Configure = cheat.New(cheat.Kills, 1).Install
+	}
+	host.Launch()
+	peer.Launch()
+	return h
+}
+
+func (h *heist) observe(from, to actor.ID, message any) {
+	step := fmt.Sprintf("%T from %s to %s", message, from.Kind, to.Kind)
+	switch m := message.(type) {
+	case mail.FromStation:
+		step += fmt.Sprintf(" with %T", m.Message)
+	case mail.Effects:
+		step += fmt.Sprint(" of kind ", m.Effects[0].Kind)
+	case mail.Findings:
+		step += fmt.Sprint(" up to ", min(m.Number, 2))
+	}
+	_, paying := message.(mail.Effects)
+	_, paid := message.(mail.Applied)
+	if (paying || paid || from.Kind == mail.AuditorKind || to.Kind == mail.AuditorKind) && !slices.Contains(h.steps, step) {
+		h.steps = append(h.steps, step)
+		h.Clock.After(0, func() { h.onStep(step) })
+	}
+}
+
+// play returns each player's crowns, and how many hosts were accused.
+func (h *heist) play() string {
+	h.t.Helper()
+	for deadline := h.Clock.Now().Add(time.Minute); !h.crew.Done() && h.Clock.Now().Before(deadline); h.Clock.Run(3 * client.TickTime) {
+		for i, p := range h.Players {
+			h.crew.Steer(h.Clock.Now(), i, p.Station)
+		}
+	}
+	report, err := h.crew.Report(h.Clock.Now())
+	must(h.t, err)
+	must(h.t, h.Err())
+	return fmt.Sprintf("%s%s: %d and %d crowns, %d accused", report.Outcome, report.Error, report.Rewards["1"]["crown"], report.Rewards["2"]["crown"], len(h.Accusations))
+}
+
+func TestTheServerMayRestartAtEachStepOfAHold(t *testing.T) {
+	for cheating, want := range map[bool]string{false: "complete: 1 and 1 crowns, 0 accused", true: "complete: 0 and 1 crowns, 1 accused"} {
+		// With no allowance, a restart that left an honest host unproven would cost them the crown.
+		const strict = "[audit]\nunproven = 0"
+		smooth := newHeist(t, strict, cheating)
+		if got := smooth.play(); got != want || len(smooth.steps) < 12 {
+			t.Fatalf("got %q, want %q, after %q", got, want, smooth.steps)
+		}
+		for _, step := range smooth.steps {
+			h, restarted := newHeist(t, strict, cheating), false
+			h.onStep = func(reached string) {
+				if reached == step {
+					h.Crash(false)
+					h.Clock.After(200*time.Millisecond, h.Restart)
+					restarted = true
+				}
+			}
+			if got := h.play(); got != want || !restarted {
+				t.Errorf("with a restart (%v) at %s: got %q, want %q", restarted, step, got, want)
+			}
+		}
+	}
+}
+
+func TestACheatIsDeposed(t *testing.T) {
+	h := newHeist(t, "", true)
+	h.play()
+	h.Clock.Run(3 * time.Minute)
+	if status := h.Players[1].Station.Status(); status.Host != 2 || status.Reign != 2 {
+		t.Errorf("player %d hosts reign %d", status.Host, status.Reign)
+	}
+	h.Players[1].Kill(false)
+	h.Clock.Run(3 * time.Second)
+	if host := h.Players[0].Station.Status().Host; host != 1 {
+		t.Errorf("the cheat is alone, and player %d hosts", host)
+	}
+}
+
+func TestPullingTheCableIsNoAccusationAndNoSurePay(t *testing.T) {
+	for allowance, want := range []string{"complete: 0 and 1 crowns, 0 accused", "complete: 1 and 1 crowns, 0 accused"} {
+		h := newHeist(t, fmt.Sprint("[audit]\nunproven = ", allowance), true)
+		host := h.Players[0]
+		h.onStep = func(step string) {
+			if step == fmt.Sprintf("%T from auditor to player", &wire.Challenge{}) {
+				host.Kill(true)
+				host.Launch()
+			}
+		}
+		if got := h.play(); got != want {
+			t.Errorf("with an allowance of %d: got %q, want %q", allowance, got, want)
+		}
+	}
+}

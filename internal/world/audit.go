@@ -1,0 +1,167 @@
+package world
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/internal/audit"
+	"github.com/orrery/orrery/internal/catalog"
+	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// auditState is what an instance stores for its auditor's sake. It is zero in a game that is not audited.
+type auditState struct {
+	// Key stamps what hosts are sent, and Order numbers the rosters.
+	Key   []byte `json:"key"`
+	Order uint32 `json:"order,omitempty"`
+
+	Barred []schema.Player `json:"barred,omitempty"`
+
+	// The rest is settled at an election, for the whole reign. See mail.Oversight and wire.Roster.
+	Reign   wire.Reign    `json:"reign"`
+	Host    schema.Player `json:"host"`
+	Station wire.Station  `json:"station"`
+	Build   uint64        `json:"build,omitempty"`
+	Trusted bool          `json:"trusted,omitempty"`
+	Bare    bool          `json:"bare,omitempty"`
+}
+
+// oversight is what an instance remembers of its audits, and loses with the activation.
+type oversight struct {
+	// enabled is set if players may host here, and the node audits them.
+	enabled bool
+	share   float64
+
+	sealed uint32 // the last window of this reign
+	owing  arrears
+}
+
+// audited reports whether the present reign is recorded.
+func (in *instance) audited() bool {
+	return in.state.Audit.Build != 0 && in.state.Audit.Reign == in.state.Reign
+}
+
+// auditable reports whether a station's reign would be.
+func (in *instance) auditable(s *seat) bool {
+	return in.oversight.enabled && !s.Trusted && !s.barred && s.fitness.Build == in.games.Build
+}
+
+func (in *instance) loadAudit(edition *catalog.Edition) {
+	in.oversight.enabled = in.games.Audits(edition) && in.bubble != nil && in.bubble.Host != content.DedicatedHost
+	in.oversight.share = edition.Audit.Share
+}
+
+// deposeCheat replaces a barred host as soon as anyone else can host. Its state is not handed on.
+func (in *instance) deposeCheat(t *actor.Turn) {
+	barred := in.state.Audit.Barred
+	if len(barred) == 0 {
+		return
+	}
+	for seat := range in.stations {
+		seat.barred = slices.Contains(barred, seat.Player)
+	}
+	if host := in.seat(in.state.Host); host != nil && host.barred {
+		if successor := in.successor(t.Now, host); successor != nil && !successor.disgraced(t.Now) {
+			in.elect(t, successor, nil)
+		}
+	}
+}
+
+// noteReign settles how a new reign is audited, and tells the auditor of any change of host.
+func (in *instance) noteReign(t *actor.Turn) {
+	s, a := &in.state, &in.state.Audit
+	if !in.oversight.enabled && a.Key == nil || a.Reign == s.Reign && a.Host == s.Host {
+		return
+	}
+	if a.Key == nil {
+		for range 4 {
+			a.Key = binary.LittleEndian.AppendUint64(a.Key, t.Rand.Uint64())
+		}
+	}
+	restarted := a.Host == s.Host && a.Station != s.Station
+	a.Reign, a.Host, a.Station, a.Build, a.Bare = s.Reign, s.Host, s.Station, 0, false
+	host := in.seat(s.Host)
+	if a.Trusted = host != nil && host.Trusted; host != nil && in.auditable(host) {
+		a.Build, a.Bare = host.fitness.Build, s.Giver == 0 && (restarted || !host.fitness.Current)
+	}
+	in.oversight.sealed, in.oversight.owing, in.unsaved = 0, nil, true
+	in.tellAuditor(t, false)
+}
+
+func (in *instance) tellAuditor(t *actor.Turn, behind bool) {
+	s, a := &in.state, &in.state.Audit
+	t.Send(mail.Auditor(in.id), mail.Oversight{
+		Content: s.Content, Bubble: s.Bubble, Key: a.Key, Share: in.oversight.share, Closed: s.Closed || in.bubble == nil,
+		Reign: a.Reign, Host: a.Host, Station: a.Station, Graceful: s.Giver != 0, Build: a.Build, Trusted: a.Trusted,
+		Behind: behind, Barred: a.Barred,
+	})
+}
+
+func (in *instance) receiveFindings(t *actor.Turn, m mail.Findings) {
+	a := &in.state.Audit
+	news := slices.DeleteFunc(slices.Clone(m.Cheats), func(host schema.Player) bool { return slices.Contains(a.Barred, host) })
+	if len(news) > 0 && in.bubble != nil {
+		all := slices.Concat(a.Barred, news)
+		a.Barred, in.unsaved = all[max(len(all)-mail.MaxFindings, 0):], true
+		in.attach(t, nil)
+	}
+	in.tellAuditor(t, false)
+}
+
+// orderRoster commits the number of the next roster, which must never be lower than one that has been sent.
+func (in *instance) orderRoster() {
+	if a := &in.state.Audit; a.Key != nil && in.untold {
+		a.Order++
+		in.unsaved = true
+	}
+}
+
+// stampRoster is the last change to a roster.
+func (in *instance) stampRoster(roster *wire.Roster) {
+	a := &in.state.Audit
+	if roster.Order = a.Order; in.audited() {
+		roster.Bare = a.Bare
+		audit.StampRoster(a.Key, roster)
+	}
+}
+
+// stampAuth is the last change to auth state.
+func (in *instance) stampAuth(now time.Time, auth *wire.Auth) {
+	if in.audited() {
+		audit.StampAuth(in.state.Audit.Key, auth)
+		in.oversight.owing.sent(now, auth)
+	}
+}
+
+// tap shows the auditor a report, and reports whether it may go on. One for a
+// sealed window may not, or a host would wait to see that the window was not
+// drawn, and lie then. An honest host repeats it in the open window.
+func (in *instance) tap(t *actor.Turn, m mail.FromStation, report *wire.Report) bool {
+	if !in.audited() {
+		return true
+	}
+	if report.Window != 0 && report.Window <= in.oversight.sealed {
+		return false
+	}
+	t.Send(mail.Auditor(in.id), m)
+	return true
+}
+
+// passSeal passes on a seal of any reign: the auditor knows whose each was.
+func (in *instance) passSeal(t *actor.Turn, m mail.FromStation, seal *wire.Seal) {
+	o := &in.oversight
+	if in.audited() && in.reigns(in.seat(m.Player), seal.Reign) && seal.Window > o.sealed {
+		o.sealed = seal.Window
+		if o.owing.behind(t.Now, seal, in.state.Audit.Order, in.teams()) {
+			in.tellAuditor(t, true)
+		}
+	}
+	if in.state.Audit.Key != nil {
+		t.Send(mail.Auditor(in.id), m)
+	}
+}
