@@ -29,6 +29,9 @@ const (
 
 	keyVariable = "ORRERY_BENCH_NODE_KEY"
 
+	// stockVariable gives the node the stock game's simulation, and not only its schema.
+	stockVariable = "ORRERY_BENCH_NODE_STOCK"
+
 	// profileVariable names a file for the node's CPU profile, from its first reading on.
 	profileVariable = "ORRERY_BENCH_NODE_PROFILE"
 )
@@ -36,12 +39,21 @@ const (
 // Node is an Orrery node, with a SQLite database in a temporary folder.
 type Node struct {
 	*Process
-	AdminKey string
+	AdminKey string // and its host key
 	folder   string
 }
 
-// StartNode runs this program again as a node for a game folder.
+// StartNode runs this program again as a node for a game folder. It has no simulation, and so audits nothing.
 func StartNode(ctx context.Context, game fs.FS, log io.Writer) (*Node, error) {
+	return startNode(ctx, game, log, os.Environ())
+}
+
+// StartAuditingNode is StartNode for a node that can replay the stock game.
+func StartAuditingNode(ctx context.Context, game fs.FS, log io.Writer) (*Node, error) {
+	return startNode(ctx, game, log, append(os.Environ(), stockVariable+"=1"))
+}
+
+func startNode(ctx context.Context, game fs.FS, log io.Writer, env []string) (*Node, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -53,7 +65,7 @@ func StartNode(ctx context.Context, game fs.FS, log io.Writer) (*Node, error) {
 	n := &Node{AdminKey: rand.Text(), folder: folder}
 	if err = os.CopyFS(filepath.Join(folder, "game"), game); err == nil {
 		cmd := exec.CommandContext(ctx, program)
-		cmd.Env, cmd.Stderr = append(os.Environ(), folderVariable+"="+folder, keyVariable+"="+n.AdminKey), log
+		cmd.Env, cmd.Stderr = append(env, folderVariable+"="+folder, keyVariable+"="+n.AdminKey), log
 		n.Process, err = Start("the node", cmd)
 	}
 	if err != nil {
@@ -65,14 +77,19 @@ func StartNode(ctx context.Context, game fs.FS, log io.Writer) (*Node, error) {
 // Close ends the node, and removes its files.
 func (n *Node) Close() error { return errors.Join(n.Process.Close(), os.RemoveAll(n.folder)) }
 
-// BeNodeIfAsked must come first in a program that calls [StartNode]. It does
-// not return in the process which that starts.
+// BeNodeIfAsked must come first in a program that calls [StartNode] or
+// [Node.StartHost]. It does not return in the processes which those start.
 func BeNodeIfAsked() {
-	folder := os.Getenv(folderVariable)
-	if folder == "" {
+	var err error
+	switch folder, url := os.Getenv(folderVariable), os.Getenv(hostVariable); {
+	case folder != "":
+		err = serve(folder)
+	case url != "":
+		err = host(url)
+	default:
 		return
 	}
-	if err := serve(folder); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -82,21 +99,35 @@ func BeNodeIfAsked() {
 // serve leaves the node running when it returns: its data is about to be thrown away.
 func serve(folder string) error {
 	heap.Tune()
-	node, err := server.Start(context.Background(), server.Config{
+	config := server.Config{
 		Game: os.DirFS(filepath.Join(folder, "game")), Data: filepath.Join(folder, "data"),
-		Listen: "127.0.0.1:0", Schema: skirmish.Schema, AdminKey: os.Getenv(keyVariable),
+		Listen: "127.0.0.1:0", AdminKey: os.Getenv(keyVariable), HostKey: os.Getenv(keyVariable), Log: warnings(),
 		MaxPlayers: links.DefaultMaxLinks, SignInRate: identity.SignInsPerSecond, // everyone comes from one address
-		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
-	})
+	}
+	if os.Getenv(stockVariable) == "" {
+		config.Schema = skirmish.Schema
+	}
+	node, err := server.Start(context.Background(), config)
 	if err != nil {
 		return err
 	}
+	return answer(func() Reading { return Reading{URL: node.URL()} })
+}
+
+func warnings() *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+}
+
+// answer is a child's side of the talk. It adds the process's usage to each reading.
+func answer(read func() Reading) error {
 	defer pprof.StopCPUProfile()
 	profile := os.Getenv(profileVariable)
 	for lines := bufio.NewScanner(os.Stdin); ; profile = "" {
 		_, used, err := measure.During(func() error { return nil })
 		if err == nil {
-			err = json.NewEncoder(os.Stdout).Encode(Reading{URL: node.URL(), CPU: used.CPU, PeakRSS: used.PeakRSS})
+			reading := read()
+			reading.CPU, reading.PeakRSS = used.CPU, used.PeakRSS
+			err = json.NewEncoder(os.Stdout).Encode(reading)
 		}
 		if err != nil || !lines.Scan() {
 			return err
