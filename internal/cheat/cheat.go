@@ -24,11 +24,20 @@ const (
 	Damage   Kind = "damage"
 	Teleport Kind = "teleport"
 	Kills    Kind = "kills"
+	Input    Kind = "input"
+	Keyframe Kind = "keyframe"
 	Retract  Kind = "retract"
+
+	// These need [Cheat.Board].
+	Handover Kind = "handover"
+	Command  Kind = "command"
+	Silence  Kind = "silence"
+	Flight   Kind = "flight"
+	Perjury  Kind = "perjury"
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{Damage, Teleport, Kills, Retract}
+var Kinds = []Kind{Damage, Teleport, Kills, Input, Keyframe, Retract, Handover, Command, Silence, Flight, Perjury}
 
 // Parse reads the name of a kind.
 func Parse(name string) (Kind, error) {
@@ -64,6 +73,9 @@ type Cheat struct {
 	pause int // ticks until it looks for its next chance
 	acts  atomic.Int64
 
+	// retire has its station hand over, and flee pulls its cable. They do nothing unless it is on a rig.
+	retire, flee func()
+
 	// These are as its bot last saw them.
 	player schema.Player
 	goal   client.Goal
@@ -71,7 +83,7 @@ type Cheat struct {
 
 // New returns a cheat whose moments the seed decides.
 func New(kind Kind, seed uint64) *Cheat {
-	c := &Cheat{Kind: kind, rand: rand.New(rand.NewPCG(seed, 0))}
+	c := &Cheat{Kind: kind, rand: rand.New(rand.NewPCG(seed, 0)), retire: func() {}, flee: func() {}}
 	c.rest()
 	return c
 }
@@ -94,12 +106,19 @@ func (c *Cheat) Install(config *client.Config) {
 	}
 }
 
+func (c *Cheat) willing() bool { return !c.Once || c.Acts() == 0 }
+func (c *Cheat) due() bool     { return c.pause <= 0 && c.willing() }
+
 // attempt tells a lie if one is due. The lie reports whether it had a chance.
 func (c *Cheat) attempt(lie func() bool) {
-	if c.pause <= 0 && (!c.Once || c.Acts() == 0) && lie() {
-		c.acts.Add(1)
-		c.rest()
+	if c.due() && lie() {
+		c.lied()
 	}
+}
+
+func (c *Cheat) lied() {
+	c.acts.Add(1)
+	c.rest()
 }
 
 func (c *Cheat) rest() { c.pause = leastPause + c.rand.IntN(mostPause-leastPause) }

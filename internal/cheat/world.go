@@ -35,23 +35,32 @@ type world struct {
 
 	// slain has the placing of each squad that it has reported dead.
 	slain map[sensor.ID]uint32
+
+	// puppetry is how many more ticks it forges inputs for, and keyframe what it will say that the open window began with.
+	puppetry int
+	keyframe []byte
 }
 
 func (w *world) Step(tick uint32, inputs []client.Input) {
 	w.stockSimulation.Step(tick, inputs)
 	w.cheat.pause--
 	switch w.cheat.Kind {
-	case Damage:
+	case Damage, Silence:
 		w.cheat.attempt(w.wound)
 	case Teleport:
 		w.cheat.attempt(w.teleport)
+	case Handover:
+		if w.cheat.due() && w.healthiest() != nil {
+			w.cheat.rest()
+			w.cheat.retire()
+		}
 	}
 }
 
 // Read reports a living squad as dead: for good, or for one report.
 func (w *world) Read(s *sensor.Sensor) {
 	w.stockSimulation.Read(s)
-	if kind := w.cheat.Kind; kind != Kills && kind != Retract || s.Kind.Name != "squad" {
+	if kind := w.cheat.Kind; kind != Kills && kind != Retract && kind != Flight || s.Kind.Name != "squad" {
 		return
 	}
 	sense := schema.View[sensor.SquadSense](s.Sense)
@@ -62,30 +71,41 @@ func (w *world) Read(s *sensor.Sensor) {
 		if sense.Alive == 0 {
 			return false
 		}
-		if sense.Alive = 0; w.cheat.Kind == Kills {
+		if sense.Alive = 0; w.cheat.Kind != Retract {
 			w.slain[s.ID] = s.Generation
+		}
+		if w.cheat.Kind == Flight {
+			w.cheat.flee()
 		}
 		return true
 	})
 }
 
-// wound leaves the healthiest unit all but dead.
-func (w *world) wound() bool {
-	var victim *skirmish.Unit
+// healthiest returns the unit that is most worth a lie, or nil if none is.
+func (w *world) healthiest() (victim *skirmish.Unit) {
 	for o := range w.objects().All() {
-		if o.Class.Index == skirmish.ClassUnit {
-			if u := schema.View[skirmish.Unit](o.Record); !u.Shielded && (victim == nil || u.Health > victim.Health) {
-				victim = u
-			}
+		if o.Class.Index != skirmish.ClassUnit {
+			continue
+		}
+		if u := schema.View[skirmish.Unit](o.Record); !u.Shielded && u.Health >= fixed.Half && (victim == nil || u.Health > victim.Health) {
+			victim = u
 		}
 	}
-	if victim == nil || victim.Health < fixed.Half {
-		return false
-	}
-	wounded := *victim
-	wounded.Health = frail
-	return w.edit(schema.Bytes(victim), schema.Bytes(&wounded))
+	return victim
 }
+
+// wounded returns the state with a unit all but dead, or nil.
+func (w *world) wounded() []byte {
+	victim := w.healthiest()
+	if victim == nil {
+		return nil
+	}
+	hurt := *victim
+	hurt.Health = frail
+	return w.edited(schema.Bytes(victim), schema.Bytes(&hurt))
+}
+
+func (w *world) wound() bool { return w.Load(w.wounded()) == nil }
 
 // teleport puts the cheat's avatar at its objective.
 func (w *world) teleport() bool {
@@ -99,7 +119,7 @@ func (w *world) teleport() bool {
 		return false
 	}
 	moved.X, moved.Y = to.X, to.Y
-	return w.edit(o.Record, schema.Bytes(&moved))
+	return w.Load(w.edited(o.Record, schema.Bytes(&moved))) == nil
 }
 
 func (w *world) objects() *replica.World {
@@ -108,8 +128,13 @@ func (w *world) objects() *replica.World {
 	return &w.published
 }
 
-// edit finds a record in the simulation's memory and writes over it.
-func (w *world) edit(record, with []byte) bool {
+// edited returns the state with a record written over, or nil if that is not to be found.
+func (w *world) edited(record, with []byte) []byte {
 	state := w.Save(nil)
-	return bytes.Contains(state, record) && w.Load(bytes.Replace(state, record, with, 1)) == nil
+	at := bytes.Index(state, record)
+	if at < 0 {
+		return nil
+	}
+	copy(state[at:], with)
+	return state
 }

@@ -92,6 +92,7 @@ func (c *Course) Handover() *wire.Handover {
 			m.Sensors = append(m.Sensors, wire.AppliedSensor{ID: e.ID, Generation: e.Generation})
 		}
 	}
+	c.simulation.Plant(m)
 	return m
 }
 

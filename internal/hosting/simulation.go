@@ -11,6 +11,7 @@ import (
 // Simulation is a client.Simulation that has been through [Adapt].
 type Simulation interface {
 	world
+	Accomplice
 	Seat(seats []wire.Seat)
 	Step(tick uint32, inputs []Input)
 }
@@ -49,11 +50,12 @@ type (
 
 // Adapt returns a game's simulation as a course uses it.
 func Adapt[S ~gameSeat, I ~gameInput](simulation game[S, I]) Simulation {
-	return &adapter[S, I]{game: simulation}
+	return &adapter[S, I]{game: simulation, Accomplice: accompliceOf(simulation)}
 }
 
 type adapter[S ~gameSeat, I ~gameInput] struct {
 	game[S, I]
+	Accomplice
 	inputs []I
 }
 

@@ -52,6 +52,7 @@ func (c *Course) Step(inputs []Input) {
 		}
 	}
 	inputs, _ = c.admit(inputs)
+	c.simulation.Forge(inputs)
 	c.note(&Entry{Kind: Stepped, Inputs: inputs})
 	c.recorder.steps++
 	c.step(inputs)

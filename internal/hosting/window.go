@@ -99,6 +99,7 @@ func (c *Course) Seal(last bool) *Sealed {
 		return nil
 	}
 	w := Window{Start: r.start, Log: slices.Clone(r.log.Data()), End: c.Keyframe(&r.state)}
+	c.simulation.Doctor(c, &w, last)
 	seal := wire.Seal{
 		Instance: c.roster.Instance, Reign: c.roster.Reign, Window: r.number, Tick: c.tick, Size: uint32(len(w.Marshal())), Last: last,
 		Order: c.roster.Order, Held: c.Held(), Log: sha256.Sum256(w.Log), State: sha256.Sum256(w.End),

@@ -1,0 +1,74 @@
+package cheat
+
+import (
+	"bytes"
+
+	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/internal/hosting"
+	"github.com/orrery/orrery/internal/skirmish"
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
+
+// These lies go into the host's own log, which therefore replays to the very state that is sealed.
+var _ hosting.Accomplice = (*world)(nil)
+
+// Forge has a teammate charge a unit for a second, shooting and drawing its fire.
+func (w *world) Forge(inputs []hosting.Input) {
+	if w.cheat.Kind != Input {
+		return
+	}
+	if w.puppetry > 0 {
+		w.puppetry--
+		w.charge(inputs)
+	}
+	w.cheat.attempt(func() bool {
+		forged := w.charge(inputs)
+		if forged {
+			w.puppetry = client.TickRate - 1
+		}
+		return forged
+	})
+}
+
+// charge reports whether it has changed an input.
+func (w *world) charge(inputs []hosting.Input) bool {
+	for i := range inputs {
+		in, target := &inputs[i], w.healthiest()
+		o, ok := w.published.Avatar(in.Player)
+		if in.Player == w.cheat.player || target == nil || !ok {
+			continue
+		}
+		puppet := schema.View[skirmish.Avatar](o.Record)
+		aim := fixed.Vec2{X: target.X - puppet.X, Y: target.Y - puppet.Y}.Angle()
+		table, forged := skirmish.Schema.Inputs[0], skirmish.Controls{MoveX: aim.Vec().X, MoveY: aim.Vec().Y, Aim: aim, Fire: true}
+		packed := table.Pack(nil, schema.Bytes(&forged))
+		changed := !bytes.Equal(packed, in.Packed)
+		in.Packed = packed
+		return table.Unpack(in.Record, packed) == nil && changed
+	}
+	return false
+}
+
+// Doctor ends one window truthfully, and begins the next from a better state.
+func (w *world) Doctor(c *hosting.Course, window *hosting.Window, last bool) {
+	if w.keyframe != nil {
+		window.Start, w.keyframe = w.keyframe, nil
+	}
+	if w.cheat.Kind == Keyframe && !last && w.cheat.due() && w.wound() {
+		w.keyframe = c.Keyframe(new([]byte))
+		w.cheat.lied()
+	}
+}
+
+// Plant gives an heir a better state than its own, so that the lie shows only in another's reign.
+func (w *world) Plant(m *wire.Handover) {
+	if w.cheat.Kind != Handover || !w.cheat.willing() {
+		return
+	}
+	if state := w.wounded(); state != nil {
+		m.State = state
+		w.cheat.lied()
+	}
+}
