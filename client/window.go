@@ -35,7 +35,8 @@ func newAudits(game *Game) audits {
 
 // build names the simulation as a node that audits must have it, or is zero.
 func (b *bubble) build() uint64 {
-	if b.translator != nil {
+	// What stands in for a game in a trial is not the simulation that the game promised.
+	if _, standsIn := b.simulation.(interface{ StandsIn() }); standsIn || b.translator != nil {
 		return 0
 	}
 	return b.station.audits.build

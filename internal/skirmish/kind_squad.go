@@ -18,8 +18,13 @@ func applySquad(w *world, s *sensor.Sensor, auth *sensor.SquadAuth, sense *senso
 	squad.Placed = squad.Placed || sense.Alive > 0
 
 	for row := units.Len(w.frame) - 1; row >= 0; row-- {
-		if u := &units.Rows(w.frame)[row]; sensor.ID(u.Squad) == s.ID && u.Generation != s.Generation {
+		switch u := &units.Rows(w.frame)[row]; {
+		case sensor.ID(u.Squad) != s.ID:
+		case u.Generation != s.Generation:
 			units.Remove(w.frame, row)
+		default:
+			// An adopted unit is what its squad says, whatever the duplica said.
+			w.cast(u, &brains.Rows(w.frame)[row], squad.Breed)
 		}
 	}
 	alive, _ := w.muster(s.ID, squad)

@@ -50,13 +50,20 @@ func (w *world) field(id sensor.ID, squad *Squad, at vec) {
 		squad.Spell = 0
 	}
 	u, row := units.add(w.frame, id)
-	b, kind := &brains.Rows(w.frame)[row], w.breed(squad.Breed)
+	b := &brains.Rows(w.frame)[row]
 	*b = w.newBrain(squad.Breed, at)
 	b.Fresh = true
 	u.moveTo(b, at)
-	u.Kind, u.Size, u.Squad, u.Generation = kind.name, round(kind.size, grain), uint32(id), squad.Generation
+	w.cast(u, b, squad.Breed)
+	u.Squad, u.Generation = uint32(id), squad.Generation
 	u.Facing = fixed.Angle(w.roll(1<<16)) &^ (facingStep - 1)
 	u.Health = squad.release()
+}
+
+// cast makes a unit one of a breed.
+func (w *world) cast(u *Unit, b *Brain, breed int32) {
+	kind := w.breed(breed)
+	b.Breed, u.Kind, u.Size = breed, kind.name, round(kind.size, grain)
 }
 
 // post returns where a squad's units appear: at its place, or beside the exit that covers it.

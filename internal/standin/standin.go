@@ -23,6 +23,9 @@ func Wrap(game client.Game, seed uint64) (client.Game, client.Bot) {
 	return game, b
 }
 
+// StandsIn tells the station not to offer this world for audits.
+func (*world) StandsIn() {}
+
 // A bot passes the objective to its own station's stand-in, since a simulation
 // is not otherwise told of it. Whichever station hosts therefore knows it.
 type bot struct {
