@@ -180,13 +180,13 @@ func (b *bubble) setRoster(now time.Time, roster *wire.Roster) {
 		return
 	}
 	changed := roster.Reign != b.roster.Reign || roster.Host != b.roster.Host
-	b.roster = *roster
+	b.roster = b.vouch(now, roster)
 	b.seatStore(now)
 	if changed {
 		b.changeHost(now)
 	}
 	if b.reigning() {
-		b.host.seat(now)
+		b.host.seat(now, roster)
 	}
 }
 

@@ -177,7 +177,9 @@ func (s *Station) tendContacts(now time.Time) {
 // vouch corrects a roster that has a player away whom this station still hears
 // directly, as a restarted node's does until everyone has dialled again. It
 // holds only within a reign, since whoever is away hears of no election.
-func (b *bubble) vouch(now time.Time, roster *wire.Roster) {
+func (b *bubble) vouch(now time.Time, sent *wire.Roster) wire.Roster {
+	roster := *sent
+	roster.Seats = slices.Clone(sent.Seats)
 	for i := range roster.Seats {
 		seat := &roster.Seats[i]
 		c := b.station.link.contacts.find(seat.Player)
@@ -185,6 +187,7 @@ func (b *bubble) vouch(now time.Time, roster *wire.Roster) {
 			seat.Station, c.vouched = c.station, true
 		}
 	}
+	return roster
 }
 
 // isDirect reports whether a direct link to a player is working.

@@ -44,21 +44,25 @@ func newHost(now time.Time, b *bubble) *host {
 	return h
 }
 
-// seat brings the feeds and the course into line with the roster.
-func (h *host) seat(now time.Time) {
+// seat brings the feeds and the course into line with the roster, given that as the node sent it.
+func (h *host) seat(now time.Time, sent *wire.Roster) {
 	b := h.bubble
 	// A feed outlasts a dropped link, so that the peer resumes with a delta.
 	h.feeds = slices.DeleteFunc(h.feeds, func(f guest) bool {
 		seat := b.seat(f.player)
 		return seat.Player == 0 || seat.Station != 0 && seat.Station != f.station
 	})
-	for _, seat := range b.roster.Seats {
+	var heard []schema.Player
+	for i, seat := range b.roster.Seats {
+		if seat.Station != sent.Seats[i].Station {
+			heard = append(heard, seat.Player)
+		}
 		if seat.Player != b.station.player && seat.Station != 0 && h.feed(seat.Player) == nil {
 			h.feeds = append(h.feeds, guest{player: seat.Player, station: seat.Station, Feed: feed.Of(h.store).Feeds[seat.Player]})
 		}
 	}
 	h.expect(now, b.roster.Stamp)
-	h.course.Seat(&b.roster)
+	h.course.Seat(sent, heard...)
 	h.sealIfDue(now)
 }
 

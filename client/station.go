@@ -268,7 +268,6 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		s.receiveMatch(now, m)
 	case *wire.Roster:
 		if b := s.bubble(m.Instance); b != nil {
-			b.vouch(now, m)
 			b.setRoster(now, m)
 		}
 	case *wire.Auth:

@@ -56,7 +56,8 @@ func TestAnHonestHostPassesWhateverTheNetworkDoes(t *testing.T) {
 			h.receive(early)
 		},
 		func() { m := h.announce(); h.Seat(m); h.Seat(m) },
-		func() { h.roster.Seats[0].Station = 0; h.Seat(h.announce()) },
+		func() { h.roster.Seats[0].Station = 0; h.Seat(h.announce(), ada) }, // the node has lost her, and the host has not
+		func() { h.Seat(h.announce()) },
 		func() { h.roster.Seats[0].Station = 1; h.Seat(h.announce()); h.Skip(40) },
 		func() { h.roster.Teams = append(h.roster.Teams, 2); h.Seat(h.announce()) }, // whose sensors never come
 		func() { h.roster.Seats = h.roster.Seats[1:]; h.Seat(h.announce()) },        // Ada has gone, and her inputs have not
@@ -75,6 +76,19 @@ func TestAnHonestHostPassesWhateverTheNetworkDoes(t *testing.T) {
 	expect(t, h.seal(), audit.Passed, bo, audit.NoFault, "") // asked for at once, with nothing in it
 	if reports < 10 {
 		t.Errorf("only %d reports were compared", reports)
+	}
+}
+
+func TestAHostCanKeepAPlayerInPlayButNotBringOneBack(t *testing.T) {
+	h := begun(t)
+	h.roster.Seats[0].Station = 0
+	for i, c := range []struct {
+		heard   []schema.Player
+		station wire.Station
+	}{{[]schema.Player{ada}, 1}, {nil, 0}, {[]schema.Player{ada}, 0}} {
+		if h.Seat(h.announce(), c.heard...); h.Roster().Seats[0].Station != c.station {
+			t.Errorf("after roster %d the seats are %+v", i, h.Roster().Seats)
+		}
 	}
 }
 
@@ -339,8 +353,7 @@ func TestWhoeverDoctorsAHandoverAnswersForIt(t *testing.T) {
 	expect(t, newSuccession(t, trusted).unsealed().doctor().first(), audit.Failed, ada, audit.Handover, "no giver signed")
 
 	keyless := func(seat *wire.Seat) { seat.Key = wire.Key{} }
-	expect(t, newSuccession(t, keyless).first(), audit.Passed, ada, audit.NoFault, "")
-	expect(t, newSuccession(t, keyless).doctor().first(), audit.Unproven, ada, audit.Handover, "neither signed nor sealed")
+	expect(t, newSuccession(t, keyless).first(), audit.Failed, ada, audit.Handover, "no giver signed")
 
 	s = player()
 	s.heir = elect(t, 2, func(m *wire.Roster) { m.Host = ada })

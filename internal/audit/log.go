@@ -5,6 +5,7 @@ import (
 
 	"github.com/orrery/orrery/internal/hosting"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
 )
 
 // maxSteps is the most in a window. An honest host's is due long before, but may end in a burst.
@@ -17,7 +18,7 @@ func (r *replay) run() bool {
 		steps, reads int
 	)
 	for s := wire.Reader(r.window.Log); len(s.Data()) > 0; {
-		// The course keeps a roster's seats, so the next must not be read over them.
+		// The course keeps a roster's teams, so the next must not be read over them.
 		e.Roster = wire.Roster{}
 		if e.Stream(s); s.Err() != nil {
 			return r.fail(Log, "the log is malformed: %v", s.Err())
@@ -43,7 +44,7 @@ func (r *replay) play(e *hosting.Entry) bool {
 	c := r.course
 	switch begins := e.Kind == hosting.Continued || e.Kind == hosting.Adopted; {
 	case e.Kind == hosting.Seated:
-		return r.seat(&e.Roster)
+		return r.seat(&e.Roster, e.Heard)
 	case c.Roster().Reign == 0:
 		return r.fail(Log, "the log does not start with a roster")
 	case e.Kind == hosting.Received:
@@ -81,7 +82,7 @@ func (r *replay) ours(instance wire.Instance, reign wire.Reign) bool {
 	return instance == r.evidence.Seal.Instance && reign == r.evidence.Seal.Reign
 }
 
-func (r *replay) seat(m *wire.Roster) bool {
+func (r *replay) seat(m *wire.Roster, heard []schema.Player) bool {
 	switch {
 	case !hmac.Equal(m.Stamp, rosterStamp(r.evidence.Key, m)):
 		return r.fail(Message, "the node never sent this roster")
@@ -90,7 +91,7 @@ func (r *replay) seat(m *wire.Roster) bool {
 	case m.Order < r.course.Roster().Order:
 		return r.fail(Message, "roster %d is used again after roster %d", m.Order, r.course.Roster().Order)
 	}
-	r.course.Seat(m)
+	r.course.Seat(m, heard...)
 	return true
 }
 
@@ -139,10 +140,7 @@ func (r *replay) judgeHandover(m *wire.Handover) {
 	switch {
 	case !r.course.Genuine(m):
 		r.fail(Handover, "it began with a state that no giver signed")
-	case sealed == hosting.DigestOf(m):
-	case giver.Key == wire.Key{}:
-		r.doubt(Handover, "the state that it began with is neither signed nor sealed")
-	case giver.Trusted:
+	case giver.Trusted || sealed == hosting.DigestOf(m):
 	case sealed == wire.Digest{}:
 		blame(Unproven, "it handed over a state that it never sealed")
 	default:

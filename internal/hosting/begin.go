@@ -116,7 +116,7 @@ func handing(roster *wire.Roster, m *wire.Handover) []byte {
 // Giver returns the seat of the last reign's host, as it last was before this one began.
 func (c *Course) Giver() wire.Seat { return c.giver }
 
-// Genuine reports whether a handover has the giver's signature, or the giver has no key to sign with.
+// Genuine reports whether a handover has the giver's signature.
 func (c *Course) Genuine(m *wire.Handover) bool {
-	return c.roster.Giver != 0 && (c.giver.Key == wire.Key{} || ed25519.Verify(c.giver.Key[:], handing(&c.roster, m), m.Signature))
+	return c.giver.Key != wire.Key{} && ed25519.Verify(c.giver.Key[:], handing(&c.roster, m), m.Signature)
 }

@@ -55,11 +55,20 @@ func (c *Course) Ran() uint64 { return c.ran }
 // Roster returns the last roster, which the caller must not change.
 func (c *Course) Roster() *wire.Roster { return &c.roster }
 
-// Seat brings the ledgers and the simulation into line with a roster.
-func (c *Course) Seat(roster *wire.Roster) {
-	c.note(&Entry{Kind: Seated, Roster: *roster})
-	if c.roster = *roster; len(roster.Stamp) > 0 {
-		c.book.Seat(roster)
+// Seat brings the ledgers and the simulation into line with a roster, as the node sent it.
+// A player whom it has away stays as they were, if the host has heard them directly.
+func (c *Course) Seat(roster *wire.Roster, heard ...schema.Player) {
+	c.note(&Entry{Kind: Seated, Roster: *roster, Heard: heard})
+	seats := slices.Clone(roster.Seats)
+	for i := range seats {
+		seat := &seats[i]
+		if was := c.seatOf(seat.Player); was != nil && seat.Station == 0 && slices.Contains(heard, seat.Player) {
+			seat.Station, seat.Key, seat.Since = was.Station, was.Key, was.Since
+		}
+	}
+	c.roster = *roster
+	if c.roster.Seats = seats; len(roster.Stamp) > 0 {
+		c.book.Seat(&c.roster)
 	}
 	if seat := c.seatOf(roster.Giver); seat != nil && !c.Begun() {
 		c.giver = *seat
@@ -71,7 +80,7 @@ func (c *Course) Seat(roster *wire.Roster) {
 		}
 	}
 	if c.Begun() {
-		c.simulation.Seat(roster.Seats)
+		c.simulation.Seat(seats)
 		c.prune()
 	}
 }

@@ -16,7 +16,7 @@ type Kind uint8
 
 // The kinds of entry, with the fields that each has.
 const (
-	Seated    Kind = iota + 1 // Roster
+	Seated    Kind = iota + 1 // Roster, Heard
 	Received                  // Auth
 	Continued                 // Handover
 	Adopted                   // Tick, Duplicas, and their own tick as Seen
@@ -31,6 +31,7 @@ type Entry struct {
 	Kind Kind
 
 	Roster     wire.Roster
+	Heard      []schema.Player
 	Auth       wire.Auth
 	Handover   wire.Handover
 	Tick, Seen uint32
@@ -48,6 +49,7 @@ func (e *Entry) Stream(s *wire.Stream) {
 	case Seated:
 		StreamRoster(s, &e.Roster)
 		s.Bytes(&e.Roster.Stamp, wire.MaxStamp)
+		wire.List(s, &e.Heard, wire.MaxStations, func(p *schema.Player, s *wire.Stream) { wire.Uint(s, p) })
 	case Received:
 		StreamAuth(s, &e.Auth)
 		s.Bytes(&e.Auth.Stamp, wire.MaxStamp)
