@@ -41,7 +41,9 @@ func Item(f *schema.Field, raw int64, in *level.Level) any {
 	case schema.Angle:
 		return float64(raw) / (1 << 16)
 	case schema.EnumType:
-		return f.Enum.Values[raw]
+		if int(raw) < len(f.Enum.Values) { // a doctored state may hold any number
+			return f.Enum.Values[raw]
+		}
 	case schema.PlayerType:
 		return schema.Player(raw)
 	case schema.PlaceType:
