@@ -33,7 +33,7 @@ func TestAGameMovesToPostgresAndBackWithItsTokens(t *testing.T) {
 	}
 	run := func(line string) (string, error) {
 		var out strings.Builder
-		cmd := rootCommand(skirmish.Game)
+		cmd := rootCommand(skirmish.Game, nil)
 		cmd.SetArgs(strings.Fields(strings.ReplaceAll(line, "URL", url)))
 		cmd.SetOut(&out)
 		cmd.SetErr(io.Discard)

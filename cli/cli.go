@@ -17,15 +17,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/service/audits"
 	"github.com/orrery/orrery/internal/skirmish"
 )
 
-// Main runs the command that the program's arguments name, and exits.
+// Main runs the command that the program's arguments name, and exits. To audit
+// hosts, a node starts the program again as a worker, which turns aside here. So
+// do nothing before Main that should not be done twice.
 func Main(game client.Game) {
+	worker := audits.Enlist("cli", game)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends a command that is slow to stop.
 	context.AfterFunc(ctx, stop)
-	if err := rootCommand(game).ExecuteContext(ctx); err != nil {
+	if err := rootCommand(game, worker).ExecuteContext(ctx); err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, err)
 			if wantsJSON(os.Args[1:]) {

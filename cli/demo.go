@@ -10,11 +10,12 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/node"
 	"github.com/orrery/orrery/internal/page"
+	"github.com/orrery/orrery/internal/service/audits"
 	"github.com/orrery/orrery/internal/skirmish/demo/show"
 )
 
-func demoCommand(game client.Game) *cobra.Command {
-	options := show.Options{Game: game}
+func demoCommand(game client.Game, worker *audits.Worker) *cobra.Command {
+	options := show.Options{Game: game, Worker: worker}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve the built-in game with bots, and print the URL to play at",

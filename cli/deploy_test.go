@@ -14,7 +14,7 @@ import (
 )
 
 func execute(ctx context.Context, stdout, stderr io.Writer, args ...string) error {
-	cmd := rootCommand(skirmish.Game)
+	cmd := rootCommand(skirmish.Game, nil)
 	cmd.SetArgs(args)
 	cmd.SetOut(stdout)
 	cmd.SetErr(stderr)

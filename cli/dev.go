@@ -11,11 +11,12 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/node"
 	"github.com/orrery/orrery/internal/page"
+	"github.com/orrery/orrery/internal/service/audits"
 	"github.com/orrery/orrery/internal/workbench"
 )
 
-func devCommand(game client.Game) *cobra.Command {
-	options := workbench.Options{Game: game, Page: isStock(game)}
+func devCommand(game client.Game, worker *audits.Worker) *cobra.Command {
+	options := workbench.Options{Game: game, Worker: worker, Page: isStock(game)}
 	cmd := &cobra.Command{
 		Use:   "dev [DIR]",
 		Short: "Serve a game folder as you edit it, with an inspector",

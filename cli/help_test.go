@@ -23,7 +23,7 @@ func TestEveryCommandIsExplained(t *testing.T) {
 		}
 		manual += string(text)
 	}
-	for _, cmd := range rootCommand(skirmish.Game).Commands() {
+	for _, cmd := range rootCommand(skirmish.Game, nil).Commands() {
 		if cmd.Short == "" || cmd.Long == "" || !strings.Contains(cmd.Example, "orrery "+cmd.Name()) || !strings.Contains(manual, "`"+cmd.Name()) {
 			t.Errorf("%s needs a summary, a description, an example and a row in docs/commands.md", cmd.Name())
 		}

@@ -8,9 +8,10 @@ import (
 
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/origin"
+	"github.com/orrery/orrery/internal/service/audits"
 )
 
-func rootCommand(game client.Game) *cobra.Command {
+func rootCommand(game client.Game, worker *audits.Worker) *cobra.Command {
 	cobra.EnableCommandSorting = false // each group is in the order of use
 	root := &cobra.Command{
 		Use:   "orrery",
@@ -26,9 +27,9 @@ func rootCommand(game client.Game) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
-	addGroup(root, "Make a game", demoCommand(game), newCommand(), devCommand(game), checkCommand(game), mapCommand(), genCommand(game))
+	addGroup(root, "Make a game", demoCommand(game, worker), newCommand(), devCommand(game, worker), checkCommand(game), mapCommand(), genCommand(game))
 	addGroup(root, "Test it", trialCommand(game), botsCommand(game), vetCommand(), replayCommand(game), watchCommand(game))
-	addGroup(root, "Run it", serveCommand(game), deployCommand(), journalCommand(), hostCommand(game), backupCommand(), restoreCommand())
+	addGroup(root, "Run it", serveCommand(game, worker), deployCommand(), journalCommand(), hostCommand(game), backupCommand(), restoreCommand())
 	root.AddCommand(versionCommand())
 	for _, cmd := range root.Commands() {
 		explainArgs(cmd)

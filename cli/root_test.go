@@ -16,7 +16,7 @@ import (
 func runRoot(t *testing.T, args ...string) (string, error) {
 	t.Helper()
 	var printed strings.Builder
-	root := rootCommand(skirmish.Game)
+	root := rootCommand(skirmish.Game, nil)
 	root.SetArgs(args)
 	root.SetOut(&printed)
 	root.SetErr(io.Discard)

@@ -14,10 +14,11 @@ import (
 	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/heap"
 	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/internal/service/audits"
 )
 
-func serveCommand(game client.Game) *cobra.Command {
-	options := node.Options{Schema: game.Schema, NewSimulation: game.NewSimulation, Page: isStock(game)}
+func serveCommand(game client.Game, worker *audits.Worker) *cobra.Command {
+	options := node.Options{Schema: game.Schema, NewSimulation: game.NewSimulation, Worker: worker, Page: isStock(game)}
 	var drainTimeout time.Duration
 	var openLog func(io.Writer) (*slog.Logger, error)
 	cmd := &cobra.Command{

@@ -71,7 +71,7 @@ var volleyGame = client.Game{Schema: sensor.Schema, Modes: []rollback.Mode{volle
 // ask runs one of a game's commands on a node, and returns its report.
 func ask[Report any](ctx context.Context, game client.Game, url string, args ...string) (report Report, err error) {
 	var out strings.Builder
-	cmd := rootCommand(game)
+	cmd := rootCommand(game, nil)
 	cmd.SetArgs(append(args, "--server", url, "--json"))
 	cmd.SetOut(&out)
 	cmd.SetErr(io.Discard)

@@ -15,7 +15,6 @@ import (
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/node"
 	"github.com/orrery/orrery/internal/service/identity"
-	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/schema"
 )
 
@@ -46,9 +45,11 @@ type Config struct {
 	// use the UDP port of the same number. The default is 127.0.0.1:7350.
 	Listen string
 
-	// Schema is that of a game with its own simulation. If it is nil the node
-	// runs the stock game, and serves its page.
+	// Schema is that of a game with its own simulation. Worker, in its place, gives
+	// the node the simulation too, so that it audits hosts. With neither, the node
+	// runs the stock game, audits it, and serves its page.
 	Schema *schema.Schema
+	Worker *Worker
 
 	// HostKey lets dedicated hosts sign in, and has at least 16 characters. If it is empty, none can.
 	HostKey string
@@ -112,22 +113,25 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if config.Game == nil || config.Data == "" && config.Database == "" {
 		return nil, errors.New("server: a Config needs both Game and Data, or Game and Database")
 	}
+	if config.Schema != nil && config.Worker != nil {
+		return nil, errors.New("server: a Config with a Worker takes its game's schema, and needs no Schema")
+	}
 	game, err := content.Load(config.Game)
 	if err != nil {
 		return nil, err
 	}
-	simulation := skirmish.Game
+	own := cmp.Or(config.Worker, stock)
 	if config.Schema != nil {
-		simulation = client.Game{Schema: config.Schema}
+		own = &Worker{game: client.Game{Schema: config.Schema}}
 	}
-	if err := check.Startable(game, simulation); err != nil {
+	if err := check.Startable(game, own.game); err != nil {
 		return nil, err
 	}
 	n, err := node.Start(ctx, node.Options{
-		Game: game, Data: config.Data, HostKey: config.HostKey, Page: config.Schema == nil,
+		Game: game, Data: config.Data, HostKey: config.HostKey, Page: own == stock,
 		Database: config.Database, NATS: config.NATS, Kinds: config.Kinds,
 		ClusterListen: config.ClusterListen, ClusterAdvertise: config.ClusterAdvertise,
-		Schema: simulation.Schema, NewSimulation: simulation.NewSimulation,
+		Schema: own.game.Schema, NewSimulation: own.game.NewSimulation, Worker: own.worker,
 		Settings: node.Settings{
 			AdminKey: config.AdminKey, ReaderKey: config.ReaderKey, Blobs: config.Blobs,
 			Advertise: config.Advertise, TrustedProxies: config.TrustedProxies,

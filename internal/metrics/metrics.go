@@ -1,7 +1,7 @@
 // Package metrics is what a node tells Prometheus. Each node has a registry of
 // its own, so a program may run several, and keep the default one for itself.
 //
-// Of this module it imports dispatch and gateway, for their counts.
+// Of this module it imports audits, dispatch and gateway, for their counts.
 package metrics
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"github.com/orrery/orrery/internal/dispatch"
 	"github.com/orrery/orrery/internal/gateway"
+	"github.com/orrery/orrery/internal/service/audits"
 )
 
 // Metrics holds what is counted as it happens.
@@ -31,6 +32,7 @@ type Metrics struct {
 type State struct {
 	Links          gateway.Stats
 	Actors         dispatch.Stats
+	Audits         audits.Counts
 	Members        int
 	Deployment     int64
 	Lag            time.Duration
@@ -89,6 +91,19 @@ func (s scrape) Collect(to chan<- prometheus.Metric) {
 	put(gauge, "deployment", float64(state.Deployment), "The deployment on which new missions start here.")
 	put(gauge, "full", oneIf(state.Full), "1 while newcomers are turned away.")
 	put(gauge, "draining", oneIf(state.Draining), "1 while the node is stopping.")
+
+	a := state.Audits
+	put(counter, "audit_windows_total", float64(a.Sealed), "Windows that hosts have sealed.")
+	put(counter, "audit_challenges_total", float64(a.Challenged), "Windows that hosts were asked for.")
+	put(counter, "audit_unanswered_total", float64(a.Unanswered), "Challenges that went unanswered.")
+	put(gauge, "audit_queue", float64(a.Queued), "Replays that are waiting or running.")
+	put(counter, "audit_refused_total", float64(a.Refused), "Times that the queue had no room for a replay.")
+	put(counter, "audit_stopped_total", float64(a.Stopped), "Replays that crashed their worker or passed a limit.")
+	put(counter, "audit_cpu_seconds_total", a.CPU.Seconds(), "CPU time of replays, which is not in the node's own.")
+	verdicts := prometheus.NewDesc("orrery_audit_verdicts_total", "Replays, by their result.", []string{"result"}, nil)
+	for result, count := range map[string]int64{"passed": a.Passed, "failed": a.Failed, "unproven": a.Unproven} {
+		to <- prometheus.MustNewConstMetric(verdicts, counter, float64(count), result)
+	}
 }
 
 func oneIf(holds bool) float64 {

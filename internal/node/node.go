@@ -24,6 +24,7 @@ import (
 	"github.com/orrery/orrery/internal/links"
 	"github.com/orrery/orrery/internal/metrics"
 	"github.com/orrery/orrery/internal/release"
+	"github.com/orrery/orrery/internal/service/audits"
 	"github.com/orrery/orrery/internal/service/identity"
 	"github.com/orrery/orrery/internal/store"
 	"github.com/orrery/orrery/schema"
@@ -45,6 +46,9 @@ type Options struct {
 
 	// NewSimulation, if set, lets a deploy be checked against the simulation too.
 	NewSimulation func(client.Bubble) (client.Simulation, error)
+
+	// Worker, if set, has the node audit its hosts.
+	Worker *audits.Worker
 
 	// Database is a postgres:// URL, to use in place of Data. The nodes that share it form a cluster.
 	Database string
@@ -153,6 +157,9 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	}
 	if err := n.openGames(ctx, o, db); err != nil {
 		return err
+	}
+	if o.Worker != nil {
+		n.line.Games.Build = o.Worker.Build
 	}
 	if err := n.makeServices(ctx, o, db, identity.Options{Key: tokenKey, Providers: front.providers, HostKey: o.HostKey}); err != nil {
 		return err

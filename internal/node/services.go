@@ -10,6 +10,7 @@ import (
 	"github.com/orrery/orrery/internal/cluster"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/service"
+	"github.com/orrery/orrery/internal/service/audits"
 	"github.com/orrery/orrery/internal/service/identity"
 	"github.com/orrery/orrery/internal/service/inbox"
 	"github.com/orrery/orrery/internal/service/missions"
@@ -42,6 +43,7 @@ type services struct {
 	stats      *stats.Service
 	maps       *ugc.Service
 	overview   *overview.Service
+	audits     *audits.Service
 }
 
 // makeServices comes before the actors start.
@@ -57,6 +59,7 @@ func (n *Node) makeServices(ctx context.Context, o Options, db *store.Store, acc
 	s.ports, s.keepers = map[string]cluster.Port{}, map[string]service.Keeper{}
 	s.API.Guard = service.Guard{AdminKey: o.AdminKey, ReaderKey: o.ReaderKey, Private: o.private(n.addr())}
 	s.makeModeration()
+	s.makeAudits(o.Worker)
 	s.makeIdentity(accounts)
 	n.makeSocial()
 	s.makeTitles(n.line.Games)
@@ -73,6 +76,8 @@ func (n *Node) makeServices(ctx context.Context, o Options, db *store.Store, acc
 func (n *Node) startServices(ctx context.Context) error {
 	s := &n.services
 	s.Actors = n.actors
+	s.audits.Start()
+	n.closers = append(n.closers, s.audits.Close)
 	if err := s.Bulletin.Poll(ctx); err != nil {
 		return err
 	}

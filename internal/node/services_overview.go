@@ -12,6 +12,10 @@ func (n *Node) makeOverview() {
 	s := overview.New(n.services.Node, overview.Options{
 		Games:   n.line.Games,
 		Members: func() []store.Member { return n.actors.Members() },
+		Audits: func() overview.Audits {
+			c := n.services.audits.Counts()
+			return overview.Audits{Sealed: c.Sealed, Passed: c.Passed, Failed: c.Failed, Unproven: c.Unproven, Queued: c.Queued, CPU: c.CPU.Seconds()}
+		},
 		Load: func(s *overview.Sample) {
 			s.Players, s.Actors, s.Lag = n.sockets.Stats().Players, n.actors.Stats().Actors, n.pulse.lag().Seconds()*1000
 		},

@@ -23,13 +23,15 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/internal/service/audits"
 )
 
 // Options describes a workbench.
 type Options struct {
 	Dir      string
 	Game     client.Game
-	Page     bool // Game is the one that the stock page plays
+	Worker   *audits.Worker // if the game can be audited
+	Page     bool           // Game is the one that the stock page plays
 	Listen   string
 	AdminKey string
 
@@ -98,7 +100,7 @@ func (b *bench) start(ctx context.Context, game *content.Game, data string) (err
 		return err
 	}
 	b.node, err = node.Start(ctx, node.Options{
-		Game: cmp.Or(game, empty), Schema: b.Game.Schema, NewSimulation: b.Game.NewSimulation, Page: b.Page,
+		Game: cmp.Or(game, empty), Schema: b.Game.Schema, NewSimulation: b.Game.NewSimulation, Worker: b.Worker, Page: b.Page,
 		Listen: b.Listen, Data: data, Settings: node.Settings{AdminKey: b.AdminKey},
 		Log:      slog.New(slog.NewTextHandler(b.Report, &slog.HandlerOptions{Level: slog.LevelWarn})),
 		Activity: b.roll.watch,

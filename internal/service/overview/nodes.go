@@ -35,7 +35,20 @@ type Sample struct {
 }
 
 // Samples is a gauge's answer.
-type Samples struct{ Samples []Sample }
+type Samples struct {
+	Samples []Sample
+	Audits  Audits
+}
+
+// Audits counts what a node has done about audits since it started.
+type Audits struct {
+	Sealed   int64   `json:"sealed" doc:"Windows that hosts have sealed"`
+	Passed   int64   `json:"passed"`
+	Failed   int64   `json:"failed"`
+	Unproven int64   `json:"unproven" doc:"Replays that settled nothing"`
+	Queued   int64   `json:"queued" doc:"Replays that are waiting or running now"`
+	CPU      float64 `json:"cpu_seconds" doc:"Of the worker processes"`
+}
 
 // Node is a member of the cluster.
 type Node struct {
@@ -44,6 +57,7 @@ type Node struct {
 	Draining bool     `json:"draining"`
 	Full     bool     `json:"full"`
 	Samples  []Sample `json:"samples" doc:"Oldest first. There are none if the node did not answer"`
+	Audits   Audits   `json:"audits"`
 }
 
 // Nodes is all of them.
@@ -87,7 +101,7 @@ func (gauge) Wake(*actor.Turn) {}
 func (g gauge) Receive(t *actor.Turn, from actor.ID, _ any) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	t.Send(from, Samples{slices.Clone(g.samples)})
+	t.Send(from, Samples{slices.Clone(g.samples), g.Audits()})
 }
 
 func (s *Service) nodes(ctx context.Context, _ service.Caller, _ *struct{}) (Nodes, error) {
@@ -100,7 +114,7 @@ func (s *Service) nodes(ctx context.Context, _ service.Caller, _ *struct{}) (Nod
 		asking.Go(func() {
 			answer, _ := s.node.Actors.Call(ctx, actor.ID{Kind: GaugeKind, Key: m.Name}, Samples{})
 			given, _ := answer.(Samples)
-			nodes[i] = Node{m.Name, m.URL, m.Draining, m.Full, append([]Sample{}, given.Samples...)}
+			nodes[i] = Node{m.Name, m.URL, m.Draining, m.Full, append([]Sample{}, given.Samples...), given.Audits}
 		})
 	}
 	asking.Wait()

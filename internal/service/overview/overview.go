@@ -20,6 +20,8 @@ type Options struct {
 
 	// Load fills in what the node knows of a sample: its players, actors and lag.
 	Load func(*Sample)
+
+	Audits func() Audits
 }
 
 // Service is the overview.

@@ -16,6 +16,7 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/internal/service/audits"
 	"github.com/orrery/orrery/internal/skirmish/demo"
 )
 
@@ -25,6 +26,7 @@ const welcome = `{"content": {"text": "The harbour is open, and the bots could u
 // Options describes a demo.
 type Options struct {
 	Game   client.Game // the stock game
+	Worker *audits.Worker
 	Listen string
 	Log    *slog.Logger
 
@@ -46,7 +48,7 @@ func Run(ctx context.Context, o Options) (err error) {
 
 	board, key := newSwitchboard(), rand.Text()
 	n, err := node.Start(ctx, node.Options{
-		Game: folder, Schema: o.Game.Schema, Listen: o.Listen, Data: data, Log: o.Log,
+		Game: folder, Schema: o.Game.Schema, Worker: o.Worker, Listen: o.Listen, Data: data, Log: o.Log,
 		Page: true, PullCable: board.pull, Intercept: board.plug, Settings: node.Settings{AdminKey: key},
 	})
 	if err != nil {
