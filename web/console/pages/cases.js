@@ -1,14 +1,14 @@
-// Players' reports, and what the rules have flagged.
+// Players' reports, and what audits and rules have flagged.
 import { action, input } from "../action.js";
 import { get, path, send } from "../api.js";
 import { h } from "../dom.js";
-import { badge, heading, lastOfFull, pager, panel, playerLink, table, tabs, time } from "../parts.js";
+import { badge, heading, lastOfFull, link, pager, panel, playerLink, table, tabs, time } from "../parts.js";
 import { impose } from "./bans.js";
 
-/** @typedef {{ id: string, player: number, name: string, reporter?: number, reporter_name?: string, category: string, detail: string, opened: string, closed?: string, outcome?: string }} Case */
+/** @typedef {{ id: string, player: number, name: string, reporter?: number, reporter_name?: string, category: string, detail: string, opened: string, closed?: string, outcome?: string, evidence?: number }} Case */
 
 /** @param {Case} c */
-const close = (c) => action("Close", () => ({
+export const close = (c) => action("Close", () => ({
   title: `Close the case about ${c.name}`,
   fields: input("Outcome", "outcome", { required: true }, "What was decided, for other operators."),
   confirm: "Close the case",
@@ -23,7 +23,7 @@ export async function casesList(query, only) {
   return [table(cases, { key: (c) => c.id, none: only.open ? "No case is open." : "There have been no cases." }, {
     Player: (c) => !only.player && playerLink(c),
     Category: (c) => badge(c.category, c.closed ? undefined : "warn"),
-    Detail: (c) => c.detail && h("bdi", c.detail),
+    Detail: (c) => [c.detail && h("bdi", c.detail), Boolean(c.evidence) && h("small", link(path`cases/${c.id}`, "Replay the evidence"))],
     Opened: (c) => [time(c.opened), h("small.dim", "by ", c.reporter ? playerLink({ player: c.reporter, name: c.reporter_name }) : "the server")],
     Outcome: (c) => c.closed && [h("bdi", c.outcome), h("small.dim", time(c.closed))],
     Actions: (c) => !c.closed && [!only.player && impose(c, { primary: false }), close(c)],
@@ -34,7 +34,7 @@ export async function casesList(query, only) {
 export const cases = {
   path: "cases", title: "Cases", group: "Moderation",
   draw: async (query) => [
-    heading("Cases", "What players have reported, and what the rules have flagged."),
+    heading("Cases", "What players have reported, and what audits and rules have flagged."),
     panel("Cases", await casesList(query, { open: query.show !== "all" }), tabs("show", query.show, { Open: "", All: "all" })),
   ],
 };

@@ -3,6 +3,7 @@ import { activity } from "./activity.js";
 import { bans } from "./bans.js";
 import { bubbles } from "./bubbles.js";
 import { builds } from "./builds.js";
+import { oneCase } from "./case.js";
 import { cases } from "./cases.js";
 import { changes } from "./changes.js";
 import { deployments } from "./deployments.js";
@@ -19,6 +20,6 @@ import { titleFile, titleFiles } from "./titles.js";
 export const pages = [
   nodes, bubbles, activity, queues, queue,
   players, player, maps, leaderboards, statistics,
-  cases, bans, rules, changes,
+  cases, oneCase, bans, rules, changes,
   titleFiles, titleFile, deployments, builds,
 ];

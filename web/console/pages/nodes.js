@@ -1,11 +1,13 @@
 // The nodes, and their load.
 import { get } from "../api.js";
+import { h } from "../dom.js";
 import { bytes, number, sum } from "../format.js";
-import { badge, columns, heading, panel, table, tiles } from "../parts.js";
+import { badge, columns, heading, link, panel, table, tiles } from "../parts.js";
 import { plot } from "../plot.js";
 
 /** @typedef {"players" | "actors" | "cpu" | "memory" | "lag_ms"} Measure */
-/** @typedef {{ name: string, url: string, draining: boolean, full: boolean, samples: (Record<Measure, number> & { time: string })[] }} Member */
+/** @typedef {{ name: string, url: string, draining: boolean, full: boolean, samples: (Record<Measure, number> & { time: string })[], audits: Audits }} Member */
+/** @typedef {Record<"sealed" | "passed" | "failed" | "unproven" | "queued" | "cpu_seconds", number>} Audits */
 
 /** @param {number} n */
 const milliseconds = (n) => `${number(n)} ms`;
@@ -18,6 +20,20 @@ function state(node) {
   if (!node.samples.length) return badge("No samples", "bad");
   if (node.draining) return badge("Draining", "warn");
   return node.full ? badge("Full", "warn") : badge("Serving", "good");
+}
+
+/** @param {Member[]} nodes Nothing is drawn for a game that is not audited. */
+function audits(nodes) {
+  const rows = nodes.map((node) => ({ name: node.name, ...node.audits }));
+  return rows.some((r) => r.sealed || r.passed || r.failed || r.unproven) && panel("Audits", table(rows, { key: (r) => r.name, none: "" }, {
+    Node: (r) => r.name,
+    "#Windows": (r) => number(r.sealed),
+    "#Passed": (r) => number(r.passed),
+    "#Failed": (r) => (r.failed ? link("cases", number(r.failed)) : 0),
+    "#Unproven": (r) => number(r.unproven),
+    "#Waiting": (r) => number(r.queued),
+    "#CPU time": (r) => `${number(r.cpu_seconds)} s`,
+  }), h("span.dim", "Since each node started"));
 }
 
 /** @type {import("../router.js").Page} */
@@ -48,6 +64,7 @@ export const nodes = {
         "#Memory": (n) => bytes(latest(n, "memory")),
         "#Lag": (n) => milliseconds(latest(n, "lag_ms")),
       })),
+      audits(nodes),
     ];
   },
 };

@@ -13,7 +13,7 @@ const form = (rule, all) => ({
   title: rule ? `Edit the rule ${rule.name}` : "Add a rule",
   fields: [
     !rule && input("Name", "name", { required: true }, "Small letters, digits, - and _."),
-    row(input("Statistic", "stat", { value: rule?.stat, required: true }), input("Above", "above", { type: "number", step: "any", value: rule?.above, required: true })),
+    row(input("Statistic", "stat", { value: rule?.stat, required: true }, "Or audit:failed, or audit:unanswered, to count those cases."), input("Above", "above", { type: "number", step: "any", value: rule?.above, required: true })),
     row(
       input("Per", "per", { value: rule?.per }, "Optional: a statistic to divide by."),
       input("After", "after", { type: "number", min: 0, value: rule?.after }, "The least total of that one.")),
