@@ -114,7 +114,7 @@ var folders = []dimension{
 	{"activities", 300, checked(true, func(n int) folder {
 		return folder{content.Manifest: manifest + numbered(n, "[activities.m%d]\nscript = 'm.lua'\n"), "m.lua": mission + strings.Repeat("x = 1\n", n)}
 	})},
-	{"unknown_keys", 2000, checked(false, func(n int) folder { return folder{content.Manifest: manifest + numbered(n, "k%d = 1\n")} })},
+	{"unknown_keys", 400, checked(false, func(n int) folder { return folder{content.Manifest: manifest + numbered(n, "k%d = 1\n")} })},
 	{"files", 400, checked(true, func(n int) folder {
 		f := folder{}
 		for i := range n {

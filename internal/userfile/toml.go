@@ -11,18 +11,16 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxTOML is the size of the largest TOML file, in bytes.
-const MaxTOML = 256 << 10
+// Limits on a TOML file.
+const (
+	MaxTOML = 256 << 10 // bytes
+	MaxKeys = 4096      // in one table, each of which the decoder compares with all before it
+)
 
 // ParseTOML reads the result of Text as a tree.
 func ParseTOML(file string, text []byte) (*Node, error) {
 	if len(text) > MaxTOML {
 		return nil, &Mistake{File: file, Message: fmt.Sprintf("the file is larger than the limit of %d KiB", MaxTOML>>10)}
-	}
-	// The decoder enforces all of TOML's rules but forgets lines, and the
-	// parser beneath it does the opposite.
-	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
-		return nil, tomlMistake(file, text, err)
 	}
 	var parser unstable.Parser
 	parser.Reset(text)
@@ -40,7 +38,30 @@ func ParseTOML(file string, text []byte) (*Node, error) {
 			b.fill(b.descend(table, e), e.Value())
 		}
 	}
+	if err := checkShape(root, 0); err != nil {
+		return nil, err
+	}
+	// The decoder enforces all of TOML's rules but forgets lines, and the
+	// parser beneath it does the opposite.
+	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
+		return nil, tomlMistake(file, text, err)
+	}
 	return root, parser.Error()
+}
+
+func checkShape(n *Node, depth int) error {
+	switch {
+	case depth > MaxDepth:
+		return &Mistake{n.File, n.Line, fmt.Sprintf("the file is past the limit of values nested %d deep", MaxDepth)}
+	case n.Kind != List && len(n.Items) > MaxKeys:
+		return &Mistake{n.File, n.Items[MaxKeys].Line, fmt.Sprintf("the section has more than the limit of %d keys", MaxKeys)}
+	}
+	for _, item := range n.Items {
+		if err := checkShape(item, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func tomlMistake(file string, text []byte, err error) *Mistake {
@@ -107,7 +128,7 @@ func (b *tomlTree) fill(n *Node, value *unstable.Node) {
 			b.fill(n.Add(n.Key, Table, n.Line), items.Node())
 		}
 	case unstable.Integer:
-		whole, _ := strconv.ParseInt(text, 0, 64) // the decoder has accepted it
+		whole, _ := strconv.ParseInt(text, 0, 64) // the decoder will refuse a bad one
 		n.Kind, n.Text = Number, strconv.FormatInt(whole, 10)
 	case unstable.Float:
 		n.Kind, n.Text = Number, strings.ReplaceAll(text, "_", "")

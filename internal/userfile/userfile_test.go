@@ -3,6 +3,7 @@ package userfile
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -61,4 +62,41 @@ func FuzzParseJSON(f *testing.F) {
 			t.Fatal("invalid JSON was accepted")
 		}
 	})
+}
+
+func TestTOMLOfAnAbsurdShapeIsRefused(t *testing.T) {
+	var keys strings.Builder
+	for i := range MaxKeys + 1 {
+		fmt.Fprintf(&keys, "k%d = 1\n", i)
+	}
+	for text, want := range map[string]string{
+		keys.String() + "=":                        "f:4097: the section has more than the limit of 4096 keys",
+		"\n" + strings.Repeat("a.", 200) + "a = 1": "f:2: the file is past the limit of values nested 100 deep",
+	} {
+		if _, err := ParseTOML("f", []byte(text)); err == nil || err.Error() != want {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// listings counts how often a folder is read.
+type listings struct {
+	fstest.MapFS
+	count int
+}
+
+func (l *listings) ReadDir(name string) ([]fs.DirEntry, error) {
+	l.count++
+	return l.MapFS.ReadDir(name)
+}
+
+func TestOnlyTheFirstMissingFilesAreLookedFor(t *testing.T) {
+	files := &listings{MapFS: fstest.MapFS{"a": {}}}
+	folder := NewFolder(files)
+	for i := range 10 * MaxMistakes {
+		_, _ = folder.Read(fmt.Sprint(i))
+	}
+	if files.count != 2*MaxMistakes {
+		t.Errorf("the folder was read %d times", files.count)
+	}
 }

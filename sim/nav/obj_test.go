@@ -37,3 +37,13 @@ func FuzzReadOBJ(f *testing.F) {
 		}
 	})
 }
+
+func TestCountlessStoreysAreRefused(t *testing.T) {
+	var g nav.Geometry
+	for z := range 300 {
+		slab(&g, 0, 1, 1, float64(z), float64(z))
+	}
+	if _, err := nav.BakeGeometry(g, person()); err == nil || !strings.Contains(err.Error(), "triangle 512: the geometry has too many layers") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -12,13 +12,14 @@ import (
 const (
 	MaxColumns = 1 << 22
 	MaxSpans   = 1 << 23 // solid stretches, in all the columns
+	MaxLayers  = 256     // those in one column
 	MaxCuts    = 1 << 28 // the columns under each triangle, added up
 )
 
 // Side is the width of a column, in the units of X and Y.
 const Side = 1 << 8
 
-// ErrTooDense is for geometry that is past MaxSpans or MaxCuts.
+// ErrTooDense is for geometry that is past MaxSpans, MaxLayers or MaxCuts.
 var ErrTooDense = errors.New("the geometry has too many layers")
 
 // A Point is X, Y and Z, of which Z is up. Each is from 0 to 1<<30.
@@ -29,6 +30,7 @@ type Field struct {
 	width, depth int
 	step         int32
 	lowest       []int32 // each column's first span
+	layers       []int16 // and how many it has
 	spans        []span  // the first is unused, so that zero is none
 	free         int32
 	cuts         int
@@ -42,7 +44,7 @@ type span struct {
 
 // NewField returns an empty field, for an agent that can step so high.
 func NewField(width, depth int, step int32) *Field {
-	return &Field{width: width, depth: depth, step: step, lowest: make([]int32, width*depth), spans: make([]span, 1)}
+	return &Field{width: width, depth: depth, step: step, lowest: make([]int32, width*depth), layers: make([]int16, width*depth), spans: make([]span, 1)}
 }
 
 // Add makes a triangle solid.
@@ -58,7 +60,10 @@ func (f *Field) Add(triangle [3]Point, level bool) error {
 		for x := first / Side; x <= min(max(last-1, first)/Side, int64(f.width-1)); x++ {
 			if piece := slice(room[1][:0], row, 0, x*Side); len(piece) > 0 {
 				bottom, top := extent(piece, 2)
-				f.insert(int(y)*f.width+int(x), span{bottom: int32(bottom), top: int32(top), level: level})
+				column := int(y)*f.width + int(x)
+				if f.insert(column, span{bottom: int32(bottom), top: int32(top), level: level}); f.layers[column] > MaxLayers {
+					return ErrTooDense
+				}
 			}
 		}
 		if f.cuts += int((last-first)/Side) + 1; f.cuts > MaxCuts || len(f.spans) > MaxSpans {
@@ -117,8 +122,10 @@ func (f *Field) insert(column int, s span) {
 		top := max(s.top, other.top)
 		s = span{bottom: min(s.bottom, other.bottom), top: top, level: s.level && top-s.top <= f.step || other.level && top-other.top <= f.step}
 		*at, f.spans[i].above, f.free = other.above, f.free, i
+		f.layers[column]--
 	}
 	i := f.free
 	s.above, f.free = *at, f.spans[i].above
 	f.spans[i], *at = s, i
+	f.layers[column]++
 }
