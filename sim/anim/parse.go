@@ -128,10 +128,11 @@ func (p *parser) index(at *node, kind, name string, names []string) int {
 
 // choose is index for the name that a node holds.
 func (p *parser) choose(n *node, kind string, names []string) int {
-	if p.Text(n, ""); !n.Is(userfile.String) {
+	name := p.Text(n, "")
+	if !n.Is(userfile.String) {
 		return -1
 	}
-	return p.index(n, kind, n.Text, names)
+	return p.index(n, kind, name, names)
 }
 
 func (p *parser) number(n *node, otherwise, low float64) fixed.Num {

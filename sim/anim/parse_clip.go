@@ -11,7 +11,7 @@ import (
 const early = 1 << 12
 
 func (p *parser) readBones(table *node) {
-	nodes := parentsFirst(p.named(table, MaxBones, new([]string)))
+	nodes := p.parentsFirst(p.named(table, MaxBones, new([]string)))
 	for _, n := range nodes {
 		p.boneNames = append(p.boneNames, n.Key)
 	}
@@ -30,13 +30,13 @@ func (p *parser) readBones(table *node) {
 }
 
 // parentsFirst sorts bones by depth, since tools reorder the keys of a JSON object.
-func parentsFirst(bones []*node) []*node {
-	parents, depths := map[string]*node{}, map[*node]int{}
+func (p *parser) parentsFirst(bones []*node) []*node {
+	parents, depths := map[string]string{}, map[*node]int{}
 	for _, n := range bones {
-		parents[n.Key] = n.Get("parent")
+		parents[n.Key] = p.Text(n.Get("parent"), "")
 	}
 	for _, n := range bones {
-		for up := parents[n.Key]; up != nil && depths[n] < len(bones); up = parents[up.Text] {
+		for up := parents[n.Key]; up != "" && depths[n] < len(bones); up = parents[up] {
 			depths[n]++
 		}
 	}

@@ -76,3 +76,9 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAccentsMayBeDecomposed(t *testing.T) {
+	if _, err := anim.Parse("fighter.json", []byte(strings.NewReplacer(`"arm"`, "\"e\u0301paule\"", `"walk"`, "\"fla\u0302ner\"").Replace(fighter))); err != nil {
+		t.Error(err)
+	}
+}
