@@ -16,6 +16,9 @@ const (
 	// MaxStrikes is how many challenges in a row a host may ignore before it is accused.
 	MaxStrikes = 3
 
+	// MaxInHand is how many of a reign's windows may be in memory, on their way to a verdict.
+	MaxInHand = 3
+
 	// overdue is how long a window with reports may stay open before its seal is asked for.
 	overdue = 10 * time.Second
 
@@ -122,38 +125,49 @@ func (a *auditor) despair(now time.Time, r *reign) {
 	}
 }
 
-// examine takes the oldest wanted window from its host, and then to a worker.
+// examine takes the wanted windows from their host, oldest first, and then to a worker.
 func (a *auditor) examine(t *actor.Turn, r *reign) {
-	for w := r.wanted(); w != nil; w = r.wanted() {
-		if w.evidence != nil || len(w.data) == int(w.Seal.Size) {
+	for _, w := range r.Windows {
+		if w.inHand() {
 			a.submit(t, r, w)
-			return
 		}
-		if a.challenge(t, r, wire.Challenge{Window: w.Number, Offset: uint32(len(w.data))}) {
-			return
-		}
-		// The windows behind this one would fare no better, and a reward may be waiting.
-		guilty := r.fetching.ignored
-		r.fetching = errand{}
-		if a.drop(t.Now, r, func(w *window) bool { return w.Seal != nil && w.Wanted }); guilty {
-			a.strike(r)
-		}
+	}
+	w := r.toFetch()
+	if w == nil || a.challenge(t, r, wire.Challenge{Window: w.Number, Offset: uint32(len(w.data))}) {
+		return
+	}
+	// The windows behind this one would fare no better, and a reward may be waiting.
+	guilty := r.fetching.ignored
+	r.fetching = errand{}
+	if a.drop(t.Now, r, func(w *window) bool { return w.Seal != nil && w.Wanted && !w.inHand() }); guilty {
+		a.strike(r)
 	}
 }
 
-func (r *reign) wanted() *window {
-	if i := slices.IndexFunc(r.Windows, func(w *window) bool { return w.Wanted && w.Seal != nil }); i >= 0 {
-		return r.Windows[i]
+func (w *window) inHand() bool {
+	return w.Wanted && w.Seal != nil && (w.evidence != nil || len(w.data) == int(w.Seal.Size))
+}
+
+// toFetch returns the window to challenge for, if any. That does not wait for
+// the verdict on the one before, since the host may be about to leave.
+func (r *reign) toFetch() *window {
+	inHand := 0
+	for _, w := range r.Windows {
+		if w.inHand() {
+			inHand++
+		} else if w.Wanted && w.Seal != nil && inHand < MaxInHand {
+			return w
+		}
 	}
 	return nil
 }
 
 func (a *auditor) receiveAnswer(now time.Time, r *reign, link mail.Link, m *wire.Answer) {
-	w := r.wanted()
+	w := r.toFetch()
 	switch {
 	case m.Size == 0 && m.Window == r.Next && m.Window == r.sealing.window:
 		a.despair(now, r)
-	case w == nil || w.Number != m.Window || w.evidence != nil:
+	case w == nil || w.Number != m.Window:
 	case m.Size != w.Seal.Size:
 		// A seal that comes again after an outage may be of a window that is long gone.
 		recent := r.live() && !r.Began.Before(a.started) && r.Next-w.Number <= surelyKept && now.Sub(w.Opened) < overdue

@@ -69,10 +69,10 @@ func newHarness(t *testing.T, share float64) *harness {
 	return h
 }
 
-// fails returns a judge who fails one window, and passes the rest.
+// fails returns a judge who fails one window, and any that is not what its host has.
 func fails(reign wire.Reign, window uint32) func(*audit.Evidence) audit.Verdict {
 	return func(e *audit.Evidence) audit.Verdict {
-		if e.Seal.Reign == reign && e.Seal.Window == window {
+		if e.Seal.Reign == reign && e.Seal.Window == window || !bytes.Equal(e.Window, bytesOf(e.Seal.Window)) {
 			return audit.Verdict{Result: audit.Failed, Player: e.Host}
 		}
 		return audit.Verdict{Result: audit.Passed, Player: e.Host}
@@ -88,6 +88,9 @@ func (h *harness) restart() {
 		ports[kind] = func(_, to actor.ID, message any) { h.After(10*time.Millisecond, func() { h.receive(to, message) }) }
 	}
 	h.node = virtual.NewNode(h.Clock, h.disk, virtual.Options{Seed: uint64(h.Elapsed()), Kinds: []actor.Kind{auditor.Kind(h.games)}, Ports: ports})
+	if h.oversight.Reign != 0 {
+		h.send(h.oversight)
+	}
 }
 
 func (h *harness) send(message any) { h.node.Send(mission, self, message) }
@@ -106,8 +109,8 @@ func (h *harness) receive(to actor.ID, message any) {
 		}
 	case mail.Replay:
 		e := new(audit.Evidence)
-		if err := e.Unmarshal(m.Evidence); err != nil || !bytes.Equal(e.Window, bytesOf(e.Seal.Window)) {
-			h.Fatalf("the evidence is not what the host sent (%v)", err)
+		if err := e.Unmarshal(m.Evidence); err != nil {
+			h.Fatal(err)
 		}
 		if h.judge != nil {
 			h.replayed = append(h.replayed, e)
@@ -222,7 +225,7 @@ func (p *host) challenged(m *wire.Challenge) {
 	case m.Seals && m.Window == p.open() && !p.ended:
 		p.seal(false)
 	case m.Seals:
-		for _, seal := range p.seals[m.Window-1:] {
+		for _, seal := range p.seals[min(m.Window-1, p.open()-1):] {
 			p.send(seal)
 		}
 	default:

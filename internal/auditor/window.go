@@ -214,6 +214,9 @@ func (a *auditor) drop(now time.Time, r *reign, which func(*window) bool) {
 		}
 		if end := r.end(now, w); w.Seal != nil || len(w.Reports) > 0 || end.Sub(r.Began) >= fleeting {
 			a.doubt(r.Host, end)
+			if w.Wanted {
+				a.counts.Unproven++
+			}
 		}
 		a.unsaved = true
 		return true

@@ -87,8 +87,8 @@ type Replayed struct {
 	Verdict audit.Verdict
 }
 
-// Audited is what an auditor has to add to the node's counts.
-type Audited struct{ Sealed, Challenged, Unanswered int }
+// Audited is what an auditor has to add to the node's counts. Unproven are the windows that it has given up on with no verdict.
+type Audited struct{ Sealed, Challenged, Unanswered, Unproven int }
 
 // Accusation passes a host to moderation. It is repeated until it is Accused,
 // and a Key opens only one case. A host that was Silent left no Evidence.

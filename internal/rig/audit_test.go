@@ -153,3 +153,19 @@ func TestPullingTheCableIsNoAccusationAndNoSurePay(t *testing.T) {
 		}
 	}
 }
+
+func TestAHostRestartedUnderItsOldNumberIsNotAccused(t *testing.T) {
+	h := newHeist(t, "[audit]\nshare = 1", false)
+	h.Players[1].Kill(false)
+	h.Players, h.crew = h.Players[:1], bots.NewCrew("heist", 1)
+	host := h.Players[0]
+	host.Configure = func(config *client.Config) { config.Seed = 7 }
+	relaunch := func() { host.Kill(true); host.Launch() }
+	relaunch()
+	h.Clock.After(5500*time.Millisecond, relaunch)
+	got := h.play()
+	h.Clock.Run(time.Minute)
+	if reign := host.Station.Status().Reign; got != "complete: 1 and 0 crowns, 0 accused" || len(h.Accusations) > 0 || reign != 2 {
+		t.Errorf("%s, then %d, in reign %d", got, len(h.Accusations), reign)
+	}
+}

@@ -25,7 +25,6 @@ type auditState struct {
 	// The rest is settled at an election, for the whole reign. See mail.Oversight and wire.Roster.
 	Reign   wire.Reign    `json:"reign"`
 	Host    schema.Player `json:"host"`
-	Station wire.Station  `json:"station"`
 	Build   uint64        `json:"build,omitempty"`
 	Trusted bool          `json:"trusted,omitempty"`
 	Bare    bool          `json:"bare,omitempty"`
@@ -83,11 +82,11 @@ func (in *instance) noteReign(t *actor.Turn) {
 			a.Key = binary.LittleEndian.AppendUint64(a.Key, t.Rand.Uint64())
 		}
 	}
-	restarted := a.Host == s.Host && a.Station != s.Station
-	a.Reign, a.Host, a.Station, a.Build, a.Bare = s.Reign, s.Host, s.Station, 0, false
+	again := a.Host == s.Host // and so has no duplicas that it did not make itself
+	a.Reign, a.Host, a.Build, a.Bare = s.Reign, s.Host, 0, false
 	host := in.seat(s.Host)
 	if a.Trusted = host != nil && host.Trusted; host != nil && in.auditable(host) {
-		a.Build, a.Bare = host.fitness.Build, s.Giver == 0 && (restarted || !host.fitness.Current)
+		a.Build, a.Bare = host.fitness.Build, s.Giver == 0 && (again || !host.fitness.Current)
 	}
 	in.oversight.sealed, in.oversight.owing, in.unsaved = 0, nil, true
 	in.tellAuditor(t, false)
@@ -97,7 +96,7 @@ func (in *instance) tellAuditor(t *actor.Turn, behind bool) {
 	s, a := &in.state, &in.state.Audit
 	t.Send(mail.Auditor(in.id), mail.Oversight{
 		Content: s.Content, Bubble: s.Bubble, Key: a.Key, Share: in.oversight.share, Closed: s.Closed || in.bubble == nil,
-		Reign: a.Reign, Host: a.Host, Station: a.Station, Graceful: s.Giver != 0, Build: a.Build, Trusted: a.Trusted,
+		Reign: a.Reign, Host: a.Host, Station: s.Station, Graceful: s.Giver != 0, Build: a.Build, Trusted: a.Trusted,
 		Behind: behind, Barred: a.Barred,
 	})
 }
@@ -138,6 +137,20 @@ func (in *instance) stampAuth(now time.Time, auth *wire.Auth) {
 	}
 }
 
+// renewAfter is how soon a reign that its host has stopped recording may be ended for that.
+const renewAfter = 10 * time.Second
+
+// renew has the next review hold an election, as if the host's game had been restarted.
+func (in *instance) renew() { in.state.Station = 0 }
+
+// checkReturn renews a reign whose host is on a new link, and knows nothing of
+// it. What it recorded next would not follow from its seals, and look like a lie.
+func (in *instance) checkReturn(seat *seat, m *wire.Attend) {
+	if in.audited() && seat.Player == in.state.Host && m.Reign != in.state.Reign {
+		in.renew()
+	}
+}
+
 // tap shows the auditor a report, and reports whether it may go on. One for a
 // sealed window may not, or a host would wait to see that the window was not
 // drawn, and lie then. An honest host repeats it in the open window.
@@ -147,6 +160,9 @@ func (in *instance) tap(t *actor.Turn, m mail.FromStation, report *wire.Report) 
 	}
 	if report.Window != 0 && report.Window <= in.oversight.sealed {
 		return false
+	}
+	if report.Window == 0 && t.Now.Sub(in.election.elected) >= renewAfter {
+		in.renew()
 	}
 	t.Send(mail.Auditor(in.id), m)
 	return true

@@ -276,6 +276,7 @@ func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.At
 	}
 	if link != seat.link {
 		seat.link, in.untold = link, true
+		in.checkReturn(seat, m)
 	} else if !in.untold && m.Roster != in.roster.Roster.Serial {
 		t.Send(link.Session, in.roster)
 	}
