@@ -34,6 +34,10 @@ const (
 	messageAllowance = 16 << 10
 	messageCost      = 64
 
+	// copyAllowance is how many bytes a host passes on for one peer in a tick, counting each
+	// copy. Otherwise a peer could spend all that the host may send, and have it cut off.
+	copyAllowance = 8 << 10
+
 	// maxRestarts is how often one station may restart its channel in a tick, since each costs a walk over every object.
 	maxRestarts = 2
 
@@ -76,7 +80,7 @@ func (s *Store) Receive(now time.Time, p Packet) (fresh bool, err error) {
 }
 
 func (s *Store) readMessages(st *station) {
-	for st.channel != nil && !s.retired && !st.broken && st.allowance > 0 {
+	for st.channel != nil && !s.retired && !st.broken && st.allowance > 0 && st.copied < copyAllowance {
 		data, err := st.channel.Next()
 		if data == nil {
 			st.broken = err != nil
@@ -84,13 +88,15 @@ func (s *Store) readMessages(st *station) {
 		}
 		st.allowance -= max(len(data), messageCost)
 		var m message
-		switch {
+		switch notices := len(s.notices); {
 		case m.unmarshal(s.classes, data) != nil:
 			s.stats.Refused++
 		case !s.hosting:
 			s.obey(&m)
 		case !s.serve(st, &m):
 			s.stats.Refused++
+		case len(s.notices) > notices:
+			st.copied += len(data) * s.notices[notices].object.seen.and(s.everyone).len()
 		}
 	}
 	if st.broken && st.channel != nil {

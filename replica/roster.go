@@ -50,6 +50,7 @@ type station struct {
 	channel *channel.Channel
 
 	allowance int // bytes of messages that may still be read this tick
+	copied    int // bytes passed on for it, beyond what the ticks so far allowed
 	restarts  int // in this tick
 	broken    bool
 

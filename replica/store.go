@@ -190,7 +190,7 @@ func (s *Store) Tick(now time.Time) []Packet {
 	}
 	s.published = false
 	for _, st := range s.others {
-		st.allowance, st.restarts = messageAllowance, 0
+		st.allowance, st.copied, st.restarts = messageAllowance, max(st.copied-copyAllowance, 0), 0
 		s.readMessages(st)
 	}
 	s.reckon()

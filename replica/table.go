@@ -255,6 +255,10 @@ func (a set) or(b set) set   { return set{a[0] | b[0], a[1] | b[1], a[2] | b[2]}
 func (a set) and(b set) set  { return set{a[0] & b[0], a[1] & b[1], a[2] & b[2]} }
 func (a set) less(b set) set { return set{a[0] &^ b[0], a[1] &^ b[1], a[2] &^ b[2]} }
 
+func (a set) len() int {
+	return bits.OnesCount64(a[0]) + bits.OnesCount64(a[1]) + bits.OnesCount64(a[2])
+}
+
 func (a set) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i, word := range a {
