@@ -33,6 +33,7 @@ type fireteam struct {
 
 	changed  bool
 	orders   orders
+	goodbyes map[actor.ID]uint32 // the serial of each order that says one
 	searches []search
 	muster   *muster
 }
@@ -277,14 +278,14 @@ func (f *fireteam) progress(t *actor.Turn, activity actor.ID, p mail.Progress) {
 	switch p.Serial {
 	case 0:
 		f.orders.reopen(t, activity)
-	case f.state.Serial:
+	case f.serialFor(activity):
 		f.orders.close(activity)
 		f.forget(t, activity)
 	}
 }
 
 func (f *fireteam) booked(t *actor.Turn, instance actor.ID, m mail.Booked) {
-	if m.Serial != f.state.Serial {
+	if m.Serial != f.serialFor(instance) {
 		return
 	}
 	// The order stays open while a full instance is the fireteam's own, so that

@@ -17,14 +17,19 @@ type order struct {
 	open bool
 }
 
-// replace sends a new set of orders in place of the last.
-func (o *orders) replace(t *actor.Turn, envelopes []actor.Envelope) {
+// replace sends a new set of orders in place of the last. Those that are standing
+// have been sent already, and so only go on being repeated.
+func (o *orders) replace(t *actor.Turn, envelopes []actor.Envelope, standing ...actor.Envelope) {
 	o.list = o.list[:0]
 	for _, e := range envelopes {
 		o.list = append(o.list, order{e, true})
 	}
 	o.due = t.Now
 	o.repeat(t)
+	for _, e := range standing {
+		o.list = append(o.list, order{e, true})
+		t.WakeAt(o.due)
+	}
 }
 
 // repeat sends the open orders if it is time to.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/orrery/orrery/actor"
@@ -29,7 +30,7 @@ func (f *fireteam) publish(t *actor.Turn) {
 		for _, m := range s.Members {
 			t.Send(m.link.Session, f.view(t.Self.Key, m))
 		}
-		f.orders.replace(t, f.makeOrders())
+		f.giveOrders(t)
 		f.announce(t)
 	}
 
@@ -47,19 +48,40 @@ func (f *fireteam) publish(t *actor.Turn) {
 	}
 }
 
-func (f *fireteam) makeOrders() (orders []actor.Envelope) {
-	s := &f.state
+// giveOrders says each goodbye once, under the serial that it first had. Its receiver has
+// to be loaded to hear it, so one with each change would cost more the further behind a node was.
+func (f *fireteam) giveOrders(t *actor.Turn) {
+	s, said := &f.state, f.goodbyes
+	var fresh, standing []actor.Envelope
+	f.goodbyes = nil
+	part := func(to actor.ID, goodbye func(serial uint32) any) {
+		serial, list := said[to], &standing
+		if serial == 0 {
+			serial, list = s.Serial, &fresh
+		}
+		if f.goodbyes == nil {
+			f.goodbyes = map[actor.ID]uint32{}
+		}
+		f.goodbyes[to], *list = serial, append(*list, actor.Envelope{To: to, Message: goodbye(serial)})
+	}
 	for _, key := range s.Ended {
-		orders = append(orders, actor.Envelope{To: mail.Activity(key), Message: mail.Mission{Serial: s.Serial, Over: true}})
+		part(mail.Activity(key), func(serial uint32) any { return mail.Mission{Serial: serial, Over: true} })
 	}
 	if s.Mission != nil {
-		orders = append(orders, actor.Envelope{To: mail.Activity(s.Mission.Key), Message: f.mission()})
+		fresh = append(fresh, actor.Envelope{To: mail.Activity(s.Mission.Key), Message: f.mission()})
 	}
 	for _, l := range s.Booked {
-		orders = append(orders, actor.Envelope{To: mail.Instance(l.Instance), Message: f.booking(l)})
+		if booking := f.booking(l); len(booking.Seats) > 0 {
+			fresh = append(fresh, actor.Envelope{To: mail.Instance(l.Instance), Message: booking})
+		} else {
+			part(mail.Instance(l.Instance), func(serial uint32) any { return mail.Booking{Serial: serial, Bubble: l.Bubble} })
+		}
 	}
-	return orders
+	f.orders.replace(t, fresh, standing...)
 }
+
+// serialFor returns that of an activity's or an instance's latest order.
+func (f *fireteam) serialFor(to actor.ID) uint32 { return cmp.Or(f.goodbyes[to], f.state.Serial) }
 
 func (f *fireteam) mission() mail.Mission {
 	s := &f.state
