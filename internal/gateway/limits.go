@@ -26,21 +26,26 @@ const (
 	// More are dropped. A new host needs two for each peer.
 	SignalsPerSecond = 50
 
-	// CommandsPerSecond is how many may be commands or headings, each of which can start
-	// a script, and FetchesPerSecond how many may ask for a chunk. A station repeats those that are dropped.
-	CommandsPerSecond = 10
-	FetchesPerSecond  = 100
+	// A command or a heading can start a script, and make actors that are stored. A station
+	// repeats those that are dropped, and may save up longBurst of them.
+	CommandsPerSecond = 1
+	HeadingsPerSecond = 3
+
+	// FetchesPerSecond is how many may ask for a chunk. These too are repeated.
+	FetchesPerSecond = 100
 
 	// DropsPerSecond is how far past its limits a station may go and keep its
 	// link. A packet counts once, and once more for each whole kibibyte.
 	DropsPerSecond = 5000
 
-	burst = 2 * time.Second
+	burst     = 2 * time.Second
+	longBurst = 16 * time.Second
 )
 
 type limits struct {
 	messages, messageBytes, relays, relayBytes allowance
-	signals, matches, commands, fetches, drops allowance
+	signals, matches, fetches, drops           allowance
+	commands, headings                         allowance
 
 	peers map[schema.Player]allowance
 }
@@ -50,6 +55,14 @@ func (l *limits) allow(now time.Time, size int, relayed bool) bool {
 		return l.relayBytes.spend(now, size, BytesPerSecond) && l.relays.spend(now, 1, RelaysPerSecond)
 	}
 	return l.messageBytes.spend(now, size, BytesPerSecond) && l.messages.spend(now, 1, MessagesPerSecond)
+}
+
+func (l *limits) allowCommand(now time.Time) bool {
+	return l.commands.spendSaved(now, 1, CommandsPerSecond, longBurst)
+}
+
+func (l *limits) allowHeading(now time.Time) bool {
+	return l.headings.spendSaved(now, 1, HeadingsPerSecond, longBurst)
 }
 
 func (l *limits) allowDrop(now time.Time, size int) bool {
@@ -75,9 +88,13 @@ func (l *limits) allowTo(now time.Time, peer schema.Player, size int) bool {
 type allowance int64
 
 func (a *allowance) spend(now time.Time, n, perSecond int) bool {
+	return a.spendSaved(now, n, perSecond, burst)
+}
+
+func (a *allowance) spendSaved(now time.Time, n, perSecond int, saved time.Duration) bool {
 	at := now.UnixNano()
 	earned := max(int64(*a), at) + int64(n)*int64(time.Second)/int64(perSecond)
-	if earned-at > int64(burst) {
+	if earned-at > int64(saved) {
 		return false
 	}
 	*a = allowance(earned)

@@ -212,11 +212,11 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 	case *wire.Ping:
 		s.send(t, m)
 	case *wire.Command:
-		if s.limits.commands.spend(t.Now, 1, CommandsPerSecond) {
+		if s.limits.allowCommand(t.Now) {
 			t.Send(s.account(), m)
 		}
 	case *wire.Travel:
-		if s.limits.commands.spend(t.Now, 1, CommandsPerSecond) {
+		if s.limits.allowHeading(t.Now) {
 			t.Send(s.routes.fireteam, mail.Travel{Player: s.who.Player, Travel: *m})
 		}
 	case *wire.Fetch:

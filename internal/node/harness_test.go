@@ -146,8 +146,12 @@ func join(t *testing.T, n *node.Node) *player {
 }
 
 func connect(t *testing.T, token string, dial transport.Dialer) *player {
+	return connectAs(t, client.Config{Game: skirmish.Game, Token: token}, dial)
+}
+
+func connectAs(t *testing.T, config client.Config, dial transport.Dialer) *player {
 	p := &player{t: t}
-	p.Session = client.Connect(client.Config{Game: skirmish.Game, Token: token}, func(ctx context.Context) (transport.Link, error) {
+	p.Session = client.Connect(config, func(ctx context.Context) (transport.Link, error) {
 		link, err := dial(ctx)
 		if err == nil {
 			p.links.Add(1)

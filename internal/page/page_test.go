@@ -5,9 +5,11 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/web"
@@ -81,6 +83,26 @@ func TestRoutes(t *testing.T) {
 		}
 		if w.Header().Get("X-Content-Type-Options") != "nosniff" {
 			t.Errorf("%s may be sniffed", c.target)
+		}
+	}
+}
+
+func TestWhatIsDrawnIsMadeOnceForEachEdition(t *testing.T) {
+	var made memo[[]byte]
+	builds := 0
+	for range 2 {
+		game := new(content.Game)
+		for range 3 {
+			made.get(game, "yard", func() []byte { builds++; return nil })
+		}
+	}
+	for kept, began := 1, time.Now(); kept > 0; runtime.GC() {
+		kept = 0
+		for range made.made.Range {
+			kept++
+		}
+		if builds != 2 || time.Since(began) > time.Minute {
+			t.Fatalf("two editions took %d builds, and %d outlive them", builds, kept)
 		}
 	}
 }

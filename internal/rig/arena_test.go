@@ -29,7 +29,7 @@ var relayOnlyGame = []string{"name =", "relay_only = true\nname ="}
 type arena struct {
 	*Rig
 	*Direct
-	t    *testing.T
+	t    testing.TB
 	seed uint64
 	crew *bots.Crew
 
@@ -54,7 +54,7 @@ type drawn struct {
 }
 
 // newArena has not launched its players. The edits to orrery.toml are pairs of old and new text.
-func newArena(t *testing.T, seed uint64, players int, edits ...string) *arena {
+func newArena(t testing.TB, seed uint64, players int, edits ...string) *arena {
 	t.Helper()
 	folder, files := os.DirFS("../links/testdata/arena"), fstest.MapFS{}
 	for _, name := range []string{"orrery.toml", "pit.tmx", "waves.lua", "stroll.lua"} {
@@ -76,7 +76,7 @@ func newArena(t *testing.T, seed uint64, players int, edits ...string) *arena {
 	return a
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -120,6 +120,7 @@ func TestGatewayDismissesAStation(t *testing.T) {
 		"second hello":       {signedIn: true, packets: repeat(1, &wire.Hello{Version: wire.Version, Token: "1 P1", Station: 1}), cause: wire.Misbehaved, reason: "may not send"},
 		"a server's message": {signedIn: true, packets: repeat(1, &wire.Character{}), cause: wire.Misbehaved, reason: "may not send"},
 		"flood of commands":  {signedIn: true, packets: repeat(3*gateway.MessagesPerSecond, &wire.Command{Verb: wire.Leave}), cause: wire.Busy, reason: "too fast"},
+		"flood of datagrams": {signedIn: true, packets: repeat(3*gateway.DropsPerSecond, &wire.Ping{}), cause: wire.Busy, reason: "too fast"},
 		"silent after hello": {signedIn: true, silence: 81 * time.Second, cause: wire.Busy, reason: "silent"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -185,6 +186,23 @@ func TestGatewayRelaysOnlyWithinAnInstance(t *testing.T) {
 	}
 	if got := append(notes(stranger), notes(friend)...); len(got) > 0 || len(heard[*wire.Roster](stranger)) > 0 {
 		t.Errorf("players without a seat had notes from %v, or a roster", got)
+	}
+}
+
+func TestGatewayLetsNoStationFloodAnother(t *testing.T) {
+	s := leverScene(t)
+	s.steps("start mission with 1")
+	flooder, victim := s.dial().signIn("7 Eve"), s.dial().signIn("8 Bob")
+	flooder.join(s.player("1"))
+	victim.join(s.player("1"))
+	const size = 100_000
+	for range 3 {
+		flooder.send(slices.Repeat([]transport.Packet{wire.Relay{Peer: 8, Data: make([]byte, size)}.Packet(true)}, 10)...)
+	}
+	flooder.send(wire.Encode(&wire.Command{Number: 2, Verb: wire.Leave}))
+	passed := len(slices.DeleteFunc(heard[*wire.Relay](victim), func(m *wire.Relay) bool { return m.Peer != 7 }))
+	if passed*size < transport.MaxReliable || passed*size > 3*gateway.PeerBytesPerSecond || len(heard[*wire.Done](flooder)) != 2 {
+		t.Errorf("%d packets passed, and the sender had these answers: %v", passed, heard[*wire.Done](flooder))
 	}
 }
 

@@ -115,6 +115,28 @@ func TestKeepAlivesHoldAQuietLinkOpen(t *testing.T) {
 	})
 }
 
+func TestAFloodOfKeepAlivesEndsALink(t *testing.T) {
+	s := &fakeSocket{in: make(chan []byte, 3), aborted: make(chan struct{})}
+	l := OverSocket(s)
+	for _, extra := range []int{0, 0, 1} {
+		s.in <- append(bytes.Repeat(keepAlive.appendTo(nil), MaxKeepAlives+extra), "\x01\x00\x00\x00"...)
+		if _, err := l.Receive(); errors.Is(err, ErrFlood) != (extra > 0) {
+			t.Fatalf("after %d keep-alives in a tick: %v", MaxKeepAlives+extra, err)
+		}
+		l.Tick()
+	}
+}
+
+func TestAFrameGetsMemoryOnlyAsItArrives(t *testing.T) {
+	whole := frame{kindReliable, bytes.Repeat([]byte("0123456"), transport.MaxReliable/7)}.appendTo(nil)
+	for _, arrived := range []int{headerSize, 10_000, 100_000, len(whole)} {
+		f, err := readFrame(bytes.NewReader(whole[:arrived]), new([headerSize]byte))
+		if cap(f.data) > firstRead+3*arrived || (err == nil) != bytes.Equal(f.data, whole[headerSize:]) {
+			t.Errorf("%d bytes took %d of memory: %v", arrived, cap(f.data), err)
+		}
+	}
+}
+
 func TestCloseGivesUpAfterLinger(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := OverSocket(newFakeSocket())

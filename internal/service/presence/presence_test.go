@@ -138,6 +138,18 @@ func TestASocketTakesHeartbeatsAndSaysWhyItCloses(t *testing.T) {
 	}
 }
 
+func TestASocketThatBringsOnlyPingsIsClosed(t *testing.T) {
+	socket, _, err := websocket.Dial(t.Context(), start(t).URL+"/v1/heartbeats", &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + ann}}}) //nolint:bodyclose // Dial has seen to it.
+	servicetest.Check(t, err)
+	open := socket.CloseRead(t.Context())
+	for range presence.MaxHeartbeat {
+		if socket.Ping(open) != nil {
+			return
+		}
+	}
+	t.Error("every ping was answered")
+}
+
 func TestASilentSocketClosesWhenItsTokenIsRefused(t *testing.T) {
 	r := start(t)
 	var banned atomic.Bool
