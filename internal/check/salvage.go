@@ -28,6 +28,7 @@ func (c *checker) salvage(fsys fs.FS) *content.Game {
 	game := &content.Game{
 		Files: fsys, SchemaFile: s.file(manifest.Get("schema")), Bubbles: map[string]*content.Bubble{},
 		Activities: map[string]*content.Activity{}, Units: map[string]map[string]float64{},
+		Audit: content.Audit{Enabled: true}, // so that no valuable reward is blamed for a mistake elsewhere
 	}
 	bubbles := s.Fields(manifest.Get("bubbles"))
 	if len(bubbles) == 0 || len(bubbles) > content.MaxBubbles || manifest.Get("schema") != nil && game.SchemaFile == "" {

@@ -47,7 +47,7 @@ func (in *instance) audited() bool {
 
 // auditable reports whether a station's reign would be.
 func (in *instance) auditable(s *seat) bool {
-	return in.oversight.enabled && !s.Trusted && !s.barred && s.fitness.Build == in.games.Build
+	return in.oversight.enabled && !s.Trusted && !s.barred && !s.unauditable
 }
 
 func (in *instance) loadAudit(edition *catalog.Edition) {
@@ -85,7 +85,7 @@ func (in *instance) noteReign(t *actor.Turn) {
 	again := a.Host == s.Host // and so has no duplicas that it did not make itself
 	a.Reign, a.Host, a.Build, a.Bare = s.Reign, s.Host, 0, false
 	host := in.seat(s.Host)
-	if a.Trusted = host != nil && host.Trusted; host != nil && in.auditable(host) {
+	if a.Trusted = host != nil && host.Trusted; host.present() && in.auditable(host) {
 		a.Build, a.Bare = host.fitness.Build, s.Giver == 0 && (again || !host.fitness.Current)
 	}
 	in.oversight.sealed, in.oversight.owing, in.unsaved = 0, nil, true

@@ -269,7 +269,7 @@ func (in *instance) reigns(seat *seat, reign wire.Reign) bool {
 }
 
 func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.Attend) {
-	seat.fitness = m.Fitness
+	seat.fitness, seat.unauditable = m.Fitness, in.oversight.enabled && m.Fitness.Build != in.games.Build
 	if !seat.Entered && !seat.Watching {
 		seat.enter(m.At)
 		in.unsaved, in.untold = true, true

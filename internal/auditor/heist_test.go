@@ -1,4 +1,4 @@
-package rig
+package auditor_test
 
 import (
 	"fmt"
@@ -14,7 +14,9 @@ import (
 	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/internal/rig"
 	"github.com/orrery/orrery/internal/skirmish"
+	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/internal/wire"
 )
 
@@ -40,9 +42,9 @@ function main()
 end
 `
 
-// A heist is two bots on a short mission for a valuable reward. The first hosts.
+// A heist is the whole system: two bots on a short mission for a valuable reward. The first hosts.
 type heist struct {
-	*Rig
+	*rig.Rig
 	t    *testing.T
 	crew *bots.Crew
 
@@ -57,9 +59,9 @@ func newHeist(t *testing.T, settings string, cheating bool) *heist {
 	game, err := content.Load(fstest.MapFS{"orrery.toml": {Data: []byte(heistGame + settings)}, "pit.tmx": {Data: pit}, "heist.lua": {Data: []byte(heistScript)}})
 	must(t, err)
 	h := &heist{t: t, crew: bots.NewCrew("heist", 2), onStep: func(string) {}}
-	h.Rig, err = New(Options{Game: skirmish.Game, Content: game, Seed: 1, Observe: h.observe})
+	h.Rig, err = rig.New(rig.Options{Game: skirmish.Game, Content: game, Seed: 1, Observe: h.observe})
 	must(t, err)
-	host, peer := h.AddPlayer(toPlayer), h.AddPlayer(toServer)
+	host, peer := h.AddPlayer(virtual.Conditions{Delay: 15 * time.Millisecond}), h.AddPlayer(virtual.Conditions{Delay: 20 * time.Millisecond})
 	if cheating {
 		host.Configure = cheat.New(cheat.Kills, 1).Install
 	}
@@ -167,5 +169,16 @@ func TestAHostRestartedUnderItsOldNumberIsNotAccused(t *testing.T) {
 	h.Clock.Run(time.Minute)
 	if reign := host.Station.Status().Reign; got != "complete: 1 and 0 crowns, 0 accused" || len(h.Accusations) > 0 || reign != 2 {
 		t.Errorf("%s, then %d, in reign %d", got, len(h.Accusations), reign)
+	}
+}
+
+func TestAHostThatCannotBeAuditedGivesWay(t *testing.T) {
+	h := newHeist(t, "[audit]\nunproven = 0", false)
+	other := h.Players[0]
+	other.Kill(false)
+	other.Configure = func(config *client.Config) { config.Game.Revision++ }
+	other.Launch()
+	if got := h.play(); got != "complete: 0 and 1 crowns, 0 accused" || other.Station.Status().Host != 2 {
+		t.Errorf("%s, and player %d hosts", got, other.Station.Status().Host)
 	}
 }
