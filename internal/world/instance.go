@@ -274,6 +274,9 @@ func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.At
 		seat.enter(m.At)
 		in.unsaved, in.untold = true, true
 	}
+	if seat.signer.rekey(t.Now, m, link != seat.link) && in.audited() {
+		in.untold = true
+	}
 	if link != seat.link {
 		seat.link, in.untold = link, true
 		in.checkReturn(seat, m)
@@ -320,10 +323,10 @@ func (in *instance) announce(t *actor.Turn) {
 	roster := &wire.Roster{Instance: in.id, Serial: t.Rand.Uint32() | 1, Reign: s.Reign, Host: s.Host, Giver: s.Giver, Teams: in.teams()}
 	var sessions []actor.ID
 	for team, seat := range in.seats {
-		roster.Seats, sessions = append(roster.Seats, seat.view(team.Number)), append(sessions, seat.link.Session)
+		roster.Seats, sessions = append(roster.Seats, in.view(seat, team.Number)), append(sessions, seat.link.Session)
 	}
 	for _, seat := range s.Dedicated {
-		roster.Seats, sessions = append(roster.Seats, seat.view(sensor.Everyone)), append(sessions, seat.link.Session)
+		roster.Seats, sessions = append(roster.Seats, in.view(seat, sensor.Everyone)), append(sessions, seat.link.Session)
 	}
 	in.stampRoster(roster)
 	in.roster = mail.Roster{Roster: roster, Sessions: sessions}

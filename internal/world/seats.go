@@ -44,6 +44,7 @@ type seat struct {
 	// The rest is learned from the station, and lost with the activation.
 	link    mail.Link
 	fitness wire.Fitness
+	signer  signer
 	standing
 
 	// barred is set for a player who has failed an audit here, and unauditable for one whose build the node cannot audit.
