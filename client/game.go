@@ -104,7 +104,8 @@ type Simulation interface {
 
 // Locator is a Simulation whose players walk from bubble to bubble. Stations
 // then see for themselves when a player nears an exit, and when they reach it.
-// Any other game calls [Station.Cross].
+// Any other game calls [Station.Cross]. A host also uses it to check a peer who
+// crosses, on a world in which that peer's avatar is the host's own.
 type Locator interface {
 	// Locate returns where an avatar is, and whether its player could be moved
 	// to another instance without minding. It leaves the simulation's own state alone.

@@ -280,6 +280,10 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		s.receiveEscort(now, m)
 	case *wire.Mark:
 		s.receiveMark(m)
+	case *wire.Passage:
+		if b := s.bubble(m.Instance); b != nil {
+			b.receivePassage(m)
+		}
 	case *wire.Probe:
 		// A host that still receives but is no longer ticked must not pass for a live one.
 		if b := s.bubble(m.Instance); b != nil && b.reigning() && b.roster.Reign == m.Reign && now.Sub(s.nextTick) < maxCatchUp*TickTime {

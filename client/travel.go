@@ -41,8 +41,11 @@ const (
 	awaitFriends     = time.Second
 	lingerForFriends = 500 * time.Millisecond
 
-	repeatTravel = 500 * time.Millisecond
-	never        = time.Duration(math.MaxInt64)
+	// A crossing needs the host's word, and the host may have yet to see the player arrive.
+	repeatTravel   = 500 * time.Millisecond
+	repeatCrossing = 100 * time.Millisecond
+
+	never = time.Duration(math.MaxInt64)
 )
 
 // journey is a station's reckoning of where its player is going.
@@ -155,11 +158,12 @@ func (b *bubble) locate() (at fixed.Vec3, calm, ok bool) {
 
 // Cross takes an exit of the player's bubble, given its place. It is for a game
 // whose simulation is no [Locator]. An [Arrived] event follows, unless the place
-// is not an exit or leads to a bubble that is locked.
+// is not an exit or leads to a bubble that is locked. If the host's simulation is
+// a Locator, the player must be at the exit.
 func (s *Station) Cross(exit schema.Place) {
 	if b := s.here; b != nil && !s.journey.arriving {
 		if i := slices.IndexFunc(b.setting.level.Exits, func(e level.Exit) bool { return e.Place+1 == int(exit) }); i >= 0 && s.mayTake(b, i) {
-			s.journey.heading = wire.Travel{Exit: uint16(i + 1), Approach: wire.Crossing}
+			s.journey.heading, s.journey.wanted = wire.Travel{Exit: uint16(i + 1), Approach: wire.Crossing}, s.journey.located
 		}
 	}
 }
@@ -229,6 +233,9 @@ func (s *Station) chooseExit(now time.Time, at fixed.Vec3) {
 			}
 		}
 		distance, soon := j.reckon(place)
+		if j.heading.Approach == wire.Crossing && int(j.heading.Exit) == i+1 && distance <= withinReach {
+			j.wanted = now
+		}
 		j.leaving = j.leaving || soon <= setting.GiveUp.Duration()
 		if distance <= besideExit || distance <= friendsInSight && s.hasFriendIn(exit.To) {
 			soon = min(soon, time.Duration(distance/friendsInSight*float64(setting.GiveUp.Duration())))
@@ -244,8 +251,8 @@ func (s *Station) chooseExit(now time.Time, at fixed.Vec3) {
 
 	heading := wire.Travel{Exit: uint16(best + 1)}
 	switch {
-	case j.heading.Approach == wire.Crossing:
-		j.leaving = true // there is no turning back
+	case j.heading.Approach == wire.Crossing && now.Sub(j.wanted) < turnBackFor:
+		j.leaving = true // there is no turning back, unless the host has not agreed
 		return
 	case soonest <= setting.GiveUp.Duration():
 		heading.Approach = wire.Imminent
@@ -286,7 +293,11 @@ func (s *Station) tellHeading(now time.Time) {
 	if heading.Approach == wire.Crossing && s.near != nil && s.near.Bubble == toward && s.near.picture.avatar != 0 {
 		heading.Approach = wire.Imminent
 	}
-	if heading != j.sent || now.Sub(j.sentAt) >= repeatTravel {
+	repeat := repeatTravel
+	if heading.Approach == wire.Crossing {
+		repeat = repeatCrossing
+	}
+	if heading != j.sent || now.Sub(j.sentAt) >= repeat {
 		j.sent, j.sentAt = heading, now
 		s.link.send(&j.sent)
 	}

@@ -166,9 +166,12 @@ func (r *run) admit(in *input) bool {
 	// A sense of an older generation is about something that no longer exists.
 	in.senses = slices.DeleteFunc(slices.Clone(in.senses), func(sense wire.Sense) bool {
 		s := stage.sensor(sense.Number)
-		return s == nil || s.generation != sense.Generation
+		if s == nil || s.generation != sense.Generation {
+			return true
+		}
+		return in.kind == foundInput && !r.wellFormed(s, sense)
 	})
-	return in.kind != foundInput || len(in.senses) > 0
+	return in.kind != foundInput || len(in.senses) > 0 && len(in.senses) <= len(stage.sensors)
 }
 
 // accept changes the run's state by one input.

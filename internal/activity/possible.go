@@ -46,6 +46,11 @@ func (r *run) claim(s *sensorState, sense wire.Sense) (record []byte, ok bool) {
 	return r.scratch, s.kind.Sense.Unpack(r.scratch, sense.State) == nil
 }
 
+func (r *run) wellFormed(s *sensorState, sense wire.Sense) bool {
+	_, ok := r.claim(s, sense)
+	return ok
+}
+
 func (r *run) impossibleField(s *sensorState, f *schema.Field, claim []byte) string {
 	switch f.Type {
 	case schema.Count:

@@ -79,10 +79,15 @@ const (
 // judge reports whether a live report is to be accepted now. If it is not, it
 // may turn into a refusal, to be journalled in its place.
 func (r *run) judge(stage *stage, in *input) bool {
+	var named [wire.MaxSensors + 1]bool
 	for _, sense := range in.senses {
 		if why := r.impossibility(stage, sense); why != "" {
 			return r.strike(stage, in, sense.Number, why)
 		}
+		if named[sense.Number] { // which could otherwise fill the journal
+			return r.strike(stage, in, sense.Number, fmt.Sprintf("%s: it is reported twice", stage.sensor(sense.Number)))
+		}
+		named[sense.Number] = true
 	}
 	at, slowest := r.due(stage, in.senses)
 	switch wait := at - r.now; {

@@ -13,7 +13,7 @@ func Messages() []any {
 		mail.Effects{}, mail.Effect{}, mail.Applied{}, mail.Settled{}, mail.Draining{}, mail.Tally{}, mail.Award{}, mail.Awarded{},
 
 		mail.Opened{}, mail.Hangup{}, mail.Log{}, mail.Link{}, mail.Connect{}, mail.Connected{},
-		mail.Presence{}, mail.Moved{}, mail.Quit{}, mail.Membership{}, mail.Travel{},
+		mail.Presence{}, mail.Moved{}, mail.Quit{}, mail.Membership{}, mail.Travel{}, mail.Passage{},
 		mail.FromStation{}, mail.Moving{}, mail.Roster{}, mail.Hosting{}, mail.Refusal{},
 
 		mail.Oversight{}, mail.Findings{}, mail.Doubt{}, mail.Challenged{}, mail.Replay{}, mail.Replayed{}, mail.Audited{}, mail.Accusation{}, mail.Accused{},

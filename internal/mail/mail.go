@@ -79,6 +79,13 @@ type Travel struct {
 	wire.Travel
 }
 
+// Passage asks an instance whether a player has reached an exit. It comes back
+// to their fireteam if the host agrees.
+type Passage struct {
+	Player schema.Player
+	Exit   uint16
+}
+
 // FromStation carries a station's message from its session to an instance.
 // Message is nil when the link has closed.
 type FromStation struct {

@@ -51,6 +51,7 @@ var samples = []Message{
 	},
 	&Travel{From: 1001, Exit: 3, Approach: Crossing},
 	&Invitation{From: 7, Name: "Ada", Code: "0123456789"},
+	&Passage{Instance: 1001, Reign: 2, Player: 7, Exit: 3},
 	&Attend{
 		Instance: 1001, Fitness: Fitness{Retiring: true, Current: true, Quality: Quality{RoundTrip: 40, FrameTime: 16, Loss: 20, Uplink: 5000}},
 		At: somewhere, Roster: 77, Reign: 2, Held: []Held{{1, 9}},

@@ -80,6 +80,7 @@ var types = [...]messageType{
 	20: {&Briefing{}, true},
 	21: {&Travel{}, true},
 	22: {&Invitation{}, true},
+	23: {&Passage{}, true},
 
 	32: {&Attend{}, true},
 	33: {&Roster{}, true},

@@ -128,7 +128,9 @@ func (f *fireteam) Receive(t *actor.Turn, from actor.ID, message any) {
 	case mail.Quit:
 		f.remove(m.Player)
 	case mail.Travel:
-		f.travel(f.member(m.Player), m.Travel)
+		f.travel(t, f.member(m.Player), m.Travel)
+	case mail.Passage:
+		f.grantPassage(from, m)
 	case mail.Progress:
 		f.progress(t, from, m)
 	case mail.Booked:

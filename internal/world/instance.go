@@ -99,6 +99,8 @@ func (in *instance) Receive(t *actor.Turn, from actor.ID, message any) {
 		in.excuse(t.Now, m.Player)
 	case *wire.Auth:
 		in.toHost(t, from, m)
+	case mail.Passage:
+		in.askPassage(t, from, m)
 	case mail.Refusal:
 		in.refused(t, m)
 	case mail.Hired:
@@ -253,6 +255,8 @@ func (in *instance) fromStation(t *actor.Turn, m mail.FromStation) {
 		if m.Reign == in.state.Reign && seat.Player != in.state.Host {
 			in.complain(t, seat, m.Silence.Duration())
 		}
+	case *wire.Passage:
+		in.answerPassage(t, seat, m)
 	case *wire.Probe:
 		if in.reigns(seat, m.Reign) {
 			in.election.probe = probe{answered: t.Now}

@@ -35,14 +35,15 @@ type whereabouts struct {
 	// approach and arrival say how near that exit they are, and where it would put them.
 	approach wire.Approach
 	arrival  schema.Place
+	crossing crossing
 }
 
 // travel takes in a station's word on where its player is heading.
-func (f *fireteam) travel(m *member, heading wire.Travel) {
+func (f *fireteam) travel(t *actor.Turn, m *member, heading wire.Travel) {
 	if m == nil || heading.From == 0 || heading.From != f.location(m.Bubble).Instance {
 		return
 	}
-	next := whereabouts{Bubble: m.Bubble, Entry: m.Entry, Moved: m.Moved, approach: heading.Approach}
+	next := whereabouts{Bubble: m.Bubble, Entry: m.Entry, Moved: m.Moved, approach: heading.Approach, crossing: m.crossing}
 	if exit := int(heading.Exit) - 1; exit >= 0 && exit < len(f.edition.Bubbles[m.Bubble].Level.Exits) {
 		to, back := f.edition.Through(m.Bubble, exit)
 		if !to.Locked || slices.Contains(f.state.Mission.Unlocked, to.Name) {
@@ -54,6 +55,10 @@ func (f *fireteam) travel(m *member, heading wire.Travel) {
 	}
 	f.changed = f.changed || next.Toward != m.Toward || m.Behind.Instance != 0
 	m.whereabouts = next
+	if heading.Approach != wire.Crossing || next.Toward == "" {
+		heading.Exit = 0
+	}
+	f.claimExit(t, m, heading.Exit)
 }
 
 // place gives the fireteam an instance of each bubble that a member is in or
@@ -66,7 +71,7 @@ func (f *fireteam) place(t *actor.Turn) {
 		}
 		f.want(t, m.Bubble)
 		f.want(t, m.Toward)
-		if m.approach == wire.Crossing && f.location(m.Toward).Instance != 0 {
+		if m.crossing.granted && f.location(m.Toward).Instance != 0 {
 			f.send(t, m, whereabouts{Bubble: m.Toward, Entry: m.arrival, Toward: m.Bubble})
 		}
 		if m.Behind.Instance != 0 {
