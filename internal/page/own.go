@@ -21,10 +21,13 @@ var ownTypes = map[string]string{
 	".woff": "font/woff", ".woff2": "font/woff2", ".ttf": "font/ttf", ".otf": "font/otf",
 }
 
+// ownPolicy forbids only what no page needs, since only its author knows what one loads.
+const ownPolicy = "object-src 'none'; base-uri 'self'"
+
 // Own serves the current game's own page, if it has one, and passes all else to
 // routes. The page comes before a route for "/", such as the stock page, and after any other.
 //
-// It sets no content security policy, since only its author knows what a page loads.
+// It keeps such a page and the console on different origins.
 func Own(current func() *content.Game, routes *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		files, name := current().Page, norm.NFC.String(strings.TrimPrefix(r.URL.Path, "/"))
@@ -34,7 +37,11 @@ func Own(current func() *content.Game, routes *http.ServeMux) http.Handler {
 		file, isFile := files[name]
 		_, isFolder := files[name+"/"+content.PageIndex]
 		switch {
-		case !isFile && !isFolder, r.Method != http.MethodGet && r.Method != http.MethodHead, routed(routes, r):
+		case files != nil && isConsoleHost(r) && r.URL.Path == "/":
+			http.Redirect(w, r, ConsolePath, http.StatusFound)
+		case files != nil && !isConsoleHost(r) && strings.HasPrefix(r.URL.Path+"/", ConsolePath):
+			sendToConsoleHost(w, r)
+		case isConsoleHost(r), !isFile && !isFolder, r.Method != http.MethodGet && r.Method != http.MethodHead, routed(routes, r):
 			routes.ServeHTTP(w, r)
 		case isFolder:
 			target := *r.URL
@@ -52,6 +59,7 @@ func routed(routes *http.ServeMux, r *http.Request) bool {
 }
 
 func serveOwn(w http.ResponseWriter, r *http.Request, name string, file content.PageFile) {
+	w.Header().Set("Content-Security-Policy", ownPolicy)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-cache")
 	ext := strings.ToLower(path.Ext(name))

@@ -57,6 +57,39 @@ func TestOwnPage(t *testing.T) {
 	}
 }
 
+func TestOwnPageAndTheConsoleNeverShareAnOrigin(t *testing.T) {
+	game, routes := gameWithPage(t, "play()"), http.NewServeMux()
+	routes.Handle("GET "+ConsolePath, Console())
+	h := Own(func() *content.Game { return game }, routes)
+	for _, c := range []struct {
+		target string
+		status int
+		to     string
+	}{
+		{"http://game.example/main.js", 200, ""},
+		{"http://game.example/console/", 403, ""},
+		{"http://game.example/%63onsole/files/main.js", 403, ""},
+		{"http://192.0.2.1:7350/console", 403, ""},
+		{"http://127.0.0.1:7350/console/players?q=Cy", 302, "//console.localhost:7350/console/players?q=Cy"},
+		{"http://localhost/console", 302, "//console.localhost/console"},
+		{"http://console.game.example/console/", 200, ""},
+		{"http://console.game.example/", 302, "/console/"},
+		{"http://console.game.example/main.js", 404, ""},
+		{"http://Console.localhost:7350/index.html", 404, ""},
+	} {
+		if w := ask(h, "GET", c.target, ""); w.Code != c.status || w.Header().Get("Location") != c.to {
+			t.Errorf("%s: %d, to %q", c.target, w.Code, w.Header().Get("Location"))
+		}
+	}
+	if policy := ask(h, "GET", "/", "").Header().Get("Content-Security-Policy"); policy != ownPolicy {
+		t.Errorf("the page's policy is %q", policy)
+	}
+	game = testOptions(t).Current()
+	if w := ask(h, "GET", "http://game.example/console/", ""); w.Code != http.StatusOK {
+		t.Errorf("the console of a game with no page of its own: %d", w.Code)
+	}
+}
+
 func TestOwnPageFollowsTheCurrentGame(t *testing.T) {
 	game, routes := gameWithPage(t, "old()"), http.NewServeMux()
 	routes.Handle("/", Handler(testOptions(t)))
