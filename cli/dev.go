@@ -28,14 +28,15 @@ last good files stay in play.
 
 The inspector shows each activity's sensors, its log and the line on which each
 task waits. It scrubs back through the journal, and restarts from any point.
-It answers only this machine, wherever the game is listening.`,
+It answers only this machine, wherever the game is listening, and only once it
+has been opened at the address that is printed, which has its key.`,
 		Example: "  orrery dev mygame\n  orrery dev mygame --listen 0.0.0.0:7350   # friends on your network can play too",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Dir = append(args, ".")[0]
 			given := cmp.Or(options.AdminKey, os.Getenv(adminKeyVariable))
 			options.AdminKey, options.Report = cmp.Or(given, rand.Text()), cmd.ErrOrStderr()
-			options.Ready = func(url string, hasPage bool) {
+			options.Ready = func(url string, hasPage bool, inspector string) {
 				lead, key := "Connect your game to", "your admin key"
 				if hasPage {
 					lead = "Play at"
@@ -43,8 +44,8 @@ It answers only this machine, wherever the game is listening.`,
 				if given == "" {
 					key = "the key " + options.AdminKey
 				}
-				fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nThe inspector is at %[2]s%s\nThe operator's console is at %[2]s%[4]s and takes %s\n",
-					lead, url, page.WorkbenchPath, page.ConsolePath, key)
+				fmt.Fprintf(cmd.OutOrStdout(), "%s %s\nThe inspector is at %s\nThe operator's console is at %[2]s%[4]s and takes %s\n",
+					lead, url, inspector, page.ConsolePath, key)
 			}
 			return workbench.Run(cmd.Context(), options)
 		},

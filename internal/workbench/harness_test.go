@@ -23,6 +23,7 @@ type designer struct {
 	*testing.T
 	dir string
 	api servicetest.Client
+	key string
 }
 
 // open starts the workbench, after any edits.
@@ -37,12 +38,14 @@ func open(t *testing.T, edits ...func(*designer)) *designer {
 	ready, ended := make(chan string), make(chan error, 1)
 	go func() {
 		ended <- Run(ctx, Options{
-			Dir: d.dir, Game: skirmish.Game, Page: true, Listen: "127.0.0.1:0", Report: t.Output(), Ready: func(url string, _ bool) { ready <- url },
+			Dir: d.dir, Game: skirmish.Game, Page: true, Listen: "127.0.0.1:0", Report: t.Output(),
+			Ready: func(_ string, _ bool, inspector string) { ready <- inspector },
 		})
 	}()
 	select {
-	case url := <-ready:
-		d.api = servicetest.Client{T: t, URL: url}
+	case inspector := <-ready:
+		url, key, _ := strings.Cut(inspector, "/workbench/?key=")
+		d.api, d.key = servicetest.Client{T: t, URL: url}, key
 	case err := <-ended:
 		t.Fatal(err)
 	}
@@ -72,7 +75,7 @@ func (d *designer) edit(name, old, text string) {
 
 func (d *designer) ask(route string, body any, headers ...string) servicetest.Answer {
 	method, path, _ := strings.Cut(route, " ")
-	return d.api.Ask("", method+" /workbench/api/"+path, body, headers...)
+	return d.api.Ask(d.key, method+" /workbench/api/"+path, body, headers...)
 }
 
 func (d *designer) await(what string, holds func(status) bool) (s status) {

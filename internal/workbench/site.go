@@ -41,9 +41,11 @@ func (b *bench) handler(site http.Handler) http.Handler {
 
 func (b *bench) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET "+page.WorkbenchPath, page.Workbench())
+	files := page.Workbench()
+	mux.Handle("GET "+page.WorkbenchPath, files)
+	mux.Handle("GET "+page.WorkbenchPath+"{$}", b.admit(b.guard(files)))
+	mux.Handle("GET "+page.WorkbenchPath+"api/status", api(b.serveStatus)) // for the overlay, which has no key
 	for route, answer := range map[string]func(*http.Request) (any, error){
-		"GET status":                    b.serveStatus,
 		"GET activities":                b.serveActivities,
 		"GET activities/{key}":          b.serveState,
 		"GET activities/{key}/timeline": b.serveTimeline,
@@ -53,7 +55,7 @@ func (b *bench) routes() http.Handler {
 		"POST journals":                 b.openJournal,
 	} {
 		method, path, _ := strings.Cut(route, " ")
-		mux.Handle(method+" "+page.WorkbenchPath+"api/"+path, api(answer))
+		mux.Handle(method+" "+page.WorkbenchPath+"api/"+path, b.guard(api(answer)))
 	}
 	return mux
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -30,8 +31,31 @@ func TestAnotherSitesPageIsRefused(t *testing.T) {
 			t.Errorf("%s answers its own page with %d, %v", route, a.Status, a.Header)
 		}
 	}
-	if policy := d.api.Ask("", "GET /workbench/", nil).Want(200).Header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") {
+	if policy := d.api.Ask(d.key, "GET /workbench/", nil).Want(200).Header.Get("Content-Security-Policy"); !strings.Contains(policy, "frame-ancestors 'none'") {
 		t.Errorf("the inspector may be framed: %s", policy)
+	}
+}
+
+func TestTheInspectorTakesItsKey(t *testing.T) {
+	d := open(t)
+	for _, route := range everyRoute[1:] {
+		route = strings.Replace(route, " ", " /workbench/api/", 1)
+		d.api.Ask("", route, nil).Want(401, "printed")
+		d.api.Ask("wrong", route+"?key="+d.key, nil).Want(401)
+	}
+	d.api.Ask("", "GET /workbench/?key=wrong", nil).Want(401, "printed")
+	d.api.Ask("", "GET /workbench/api/status", nil).Want(200)
+
+	jar, err := cookiejar.New(nil)
+	servicetest.Check(t, err)
+	browser := &http.Client{Jar: jar}
+	defer browser.CloseIdleConnections()
+	for _, path := range []string{"?key=" + d.key, "api/activities"} {
+		response, err := browser.Get(d.api.URL + "/workbench/" + path)
+		servicetest.Check(t, err)
+		if response.Body.Close(); response.StatusCode != http.StatusOK || response.Request.URL.RawQuery != "" {
+			t.Errorf("%s led to %s, with %s", path, response.Request.URL, response.Status)
+		}
 	}
 }
 

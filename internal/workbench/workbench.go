@@ -23,6 +23,7 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/node"
+	"github.com/orrery/orrery/internal/page"
 	"github.com/orrery/orrery/internal/service/audits"
 )
 
@@ -38,14 +39,15 @@ type Options struct {
 	// Report is told of each save, each mistake, and what scripts print.
 	Report io.Writer
 
-	// Ready is told the node's URL, and whether there is a page to open there.
-	Ready func(url string, page bool)
+	// Ready is told the node's URL, whether there is a page to open there, and the inspector's URL.
+	Ready func(url string, page bool, inspector string)
 }
 
 type bench struct {
 	Options
 	out  *log.Logger
 	boot string // differs each time the workbench starts
+	key  string // the inspector's
 
 	started chan struct{} // closed once node is set
 	node    *node.Node
@@ -73,7 +75,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(data)) }()
 
 	b := &bench{Options: o, out: log.New(o.Report, "", 0), boot: rand.Text(), started: make(chan struct{}), replaying: make(chan struct{}, MaxReplays)}
-	b.roll.out = b.out
+	b.roll.out, b.key = b.out, inspectorKey(cmp.Or(o.AdminKey, rand.Text()))
 	// The watch begins first, so that no save falls between it and the reading.
 	w := &watcher{dir: o.Dir}
 	defer w.close()
@@ -84,7 +86,7 @@ func Run(ctx context.Context, o Options) (err error) {
 	b.folder.good = game != nil
 	b.show(found, false)
 	close(b.started)
-	o.Ready(b.node.URL(), o.Page || game == nil || game.Page != nil)
+	o.Ready(b.node.URL(), o.Page || game == nil || game.Page != nil, b.node.URL()+page.WorkbenchPath+"?key="+b.key)
 	b.tell(found)
 
 	for w.wait(ctx) {

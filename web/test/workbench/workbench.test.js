@@ -35,7 +35,7 @@ test("a designer mends, edits, inspects and restarts a mission without leaving i
     await ada.walkToGate();
   });
 
-  const inspector = await ada.newTab(`${server.url}/workbench/`);
+  const inspector = await ada.newTab(/The inspector is at (\S+)/.exec(server.output())[1]);
   await inspector.page.setViewportSize({ width: 1280, height: 800 });
   const waitsAt = (text) => inspector.sees(".code li.warn", text);
   const sensor = (name, text) => inspector.page.locator("tbody tr").filter({ hasText: name }).filter({ hasText: text }).waitFor();
