@@ -79,8 +79,10 @@ func (s *Store) routeAsHost(o *object) {
 	}
 	want := seen.or(kept)
 	want.drop(0)
-	if o.persistent && want == (set{}) && !s.me.Trusted {
-		want = s.understudy()
+	if o.class.Wary && o.id.Created() {
+		want = want.or(s.understudies(len(s.others)))
+	} else if o.persistent && want == (set{}) && !s.me.Trusted {
+		want = s.understudies(1)
 	}
 	stale := seen.less(o.seen).or(o.seen.less(seen))
 	o.seen, o.unseen = seen, !seen.has(0)
@@ -99,13 +101,21 @@ func (s *Store) routeAsHost(o *object) {
 	s.feedTo(o, want, stale)
 }
 
-// understudy returns a station to keep a persistent object that only the host has. It waits for
-// that station's subscribers, or it would hide there an object that is in plain sight.
-func (s *Store) understudy() (one set) {
-	if i := slices.IndexFunc(s.others, func(st *station) bool { return !st.Away }); i >= 0 && (s.settling == nil || s.others[i].reported) {
-		one.add(s.others[i].slot)
+// understudies returns the first few stations, to keep an object that they may not see. It waits for
+// each one's subscribers, or it would hide there an object that is in plain sight.
+func (s *Store) understudies(n int) (chosen set) {
+	for _, st := range s.others {
+		if st.Away {
+			continue
+		}
+		if s.settling == nil || st.reported {
+			chosen.add(st.slot)
+		}
+		if n--; n == 0 {
+			break
+		}
 	}
-	return one
+	return chosen
 }
 
 // cascadeFor chooses who gets an object from a relay, and returns those that the

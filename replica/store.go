@@ -73,6 +73,11 @@ type Rule struct {
 	// Allow, if set, says whether a station may create or take an object. The host asks it.
 	Allow func(station schema.Player, o Object) bool
 
+	// Wary has a new host take no peer's word for an object, beyond what that peer
+	// could have done anyway. So that none is lost, every station is sent them
+	// all, hidden from its game where a space would have kept them from it.
+	Wary bool
+
 	// CPU is what an object costs its master, in the units of [Store.SetCapacity].
 	CPU float64
 

@@ -40,7 +40,8 @@ func (s *Store) credits(from *station, o *object, told *state) bool {
 	case o != nil && (o.vouched || s.settling.offers[o.id].sure):
 		return s.couldMaster(from, o) && (told.owner == o.owner || s.mayName(from, told.owner))
 	default:
-		return !s.past.informed || told.class.roles != nil || s.couldCreate(from, told)
+		mayLack := !s.past.informed || told.class.roles != nil
+		return mayLack && !told.class.Wary || s.couldCreate(from, told)
 	}
 }
 
@@ -58,7 +59,7 @@ func (s *Store) couldMaster(st *station, o *object) bool {
 // takeHidden copies from an offer only the datasets that the host lacks and the station was sent.
 func (s *Store) takeHidden(from *station, o *object, offered *state) {
 	best, granted := s.settling.offers[o.id], s.entitled(&o.state, from)
-	if o.vouched || granted <= best.sight {
+	if o.vouched || o.class.Wary || granted <= best.sight {
 		return
 	}
 	for i := range o.class.Fields {

@@ -20,6 +20,9 @@ class purse extends prop {
     }
 }
 class vault extends purse {}
+class relic extends purse {}
+class waryRelic extends relic {}
+class eye {}
 `)
 
 // orphan returns a trio whose first host has died leaving an object, and whose
@@ -29,7 +32,8 @@ func orphan(t *testing.T, name string, owner schema.Player) *trio {
 	for player := schema.Player(1); player <= 3; player++ {
 		c.stores[player], _ = NewStore(Config{Schema: guardedSchema, Rules: map[string]Rule{
 			"pinned": {Pin: OnHost}, "vault": {Pin: OnHost}, "ruled": {Allow: func(st schema.Player, _ Object) bool { return st != 3 }},
-		}}, player)
+			"relic": {Pin: OnHost}, "waryRelic": {Pin: OnHost, Wary: true},
+		}, Spaces: []Space{{Name: "unseen", Publishers: []string{"relic"}, Subscribers: []string{"eye"}, Match: func(Pair) bool { return false }}}}, player)
 	}
 	c.elect(1)
 	class := guardedSchema.Class(name)
@@ -101,6 +105,25 @@ func TestAnOwnerRestoresOnlyTheHiddenPartOfAPinnedObject(t *testing.T) {
 	c.lie(message{kind: offerMessage, number: 1 << 20, states: []state{offered}})
 	if o := c.stores[2].objects[c.cart]; !o.mine || gold.Get(o.record) != 7 || gems.Get(o.record) != 7 {
 		t.Errorf("the vault has %d gold and %d gems, want 7 of each", gold.Get(o.record), gems.Get(o.record))
+	}
+}
+
+// Only its owner, player 3, sees a relic.
+func TestAWaryClassTakesNoPeersWord(t *testing.T) {
+	for class, wary := range map[string]bool{"relic": false, "waryRelic": true} {
+		c := orphan(t, class, 3)
+		forged := c.stores[3].objects[c.cart].state
+		gold, gems := forged.class.Field("gold"), forged.class.Field("gems")
+		gold.Set(forged.record, 1000)
+		gems.Set(forged.record, 1000)
+		invented := forged
+		invented.id++
+		c.lie(message{kind: offerMessage, number: 1 << 20, states: []state{forged}}, message{kind: offerMessage, states: []state{invented}})
+		host := c.stores[2]
+		o := host.objects[c.cart]
+		if safe := len(host.objects) == 1 && gold.Get(o.record) == 7 && gems.Get(o.record) == 0; !o.mine || safe != wary {
+			t.Errorf("the %s has %d gold and %d gems, among %d objects", class, gold.Get(o.record), gems.Get(o.record), len(host.objects))
+		}
 	}
 }
 

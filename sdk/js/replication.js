@@ -42,11 +42,11 @@ function numbers(what, value, names) {
 
 /** @type {(core: Core, schema: Schema, name: string, rule: Rule | undefined) => object} */
 function fitRule(core, schema, name, rule = {}) {
-  const { pin, cpu = 0, allow } = check.keys(`rules.${name}`, rule, ["pin", "cpu", "allow"]);
+  const { pin, cpu = 0, allow, wary } = check.keys(`rules.${name}`, rule, ["pin", "cpu", "allow", "wary"]);
   if (pin !== undefined) check.choice(`rules.${name}.pin`, pin, ["host", "trusted"]);
   if (allow !== undefined) check.callback(`rules.${name}.allow`, allow);
   return {
-    class: schema.class(name).name, pin: pin ?? "", cpu: check.number(`rules.${name}.cpu`, cpu),
+    class: schema.class(name).name, pin: pin ?? "", wary: Boolean(wary), cpu: check.number(`rules.${name}.cpu`, cpu),
     allow: allow && core.guard("allow", (player, packed) => allow(player, schema.readObjects(packed)[0])),
   };
 }

@@ -286,6 +286,7 @@ export const TICK_RATE = 30;
  * @template {Types} [T=Types]
  * @typedef {object} Rule
  * @property {"host" | "trusted"} [pin] Where its masters must be.
+ * @property {boolean} [wary] A new host takes no peer's word for its objects, and every station is sent them all.
  * @property {number} [cpu] What an object costs its master.
  * @property {(player: number, object: ReplicatedObject<T>) => boolean} [allow] Whether a station may create or take one. The host asks it.
  */

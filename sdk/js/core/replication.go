@@ -24,7 +24,7 @@ func (b *bridge) replication(v js.Value) replica.Config {
 		Rules: map[string]replica.Rule{}, Fanout: v.Get("fanout").Int(), AnyRelay: v.Get("anyRelay").Bool(),
 	}
 	for _, r := range items(v.Get("rules")) {
-		rule := replica.Rule{Pin: pins[r.Get("pin").String()], CPU: r.Get("cpu").Float()}
+		rule := replica.Rule{Pin: pins[r.Get("pin").String()], Wary: r.Get("wary").Bool(), CPU: r.Get("cpu").Float()}
 		if allow := r.Get("allow"); allow.Truthy() {
 			rule.Allow = func(station schema.Player, o replica.Object) bool {
 				return allow.Invoke(fromPlayer(station), b.ownObject(o)).Truthy()
