@@ -16,7 +16,7 @@ import (
 
 var (
 	botsKeys  = []string{"error", "migrations", "outcome", "rewards", "seconds"}
-	trialKeys = []string{"direct_links", "error", "hash", "log", "migrations", "outcome", "restarts", "rewards", "seconds"}
+	trialKeys = []string{"direct_links", "error", "hash", "log", "migrations", "outcome", "refusals", "restarts", "rewards", "seconds"}
 )
 
 type report struct {
