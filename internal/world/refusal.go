@@ -1,17 +1,21 @@
 package world
 
 import (
-	"cmp"
-
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
 )
 
 // refused ends a reign whose reports are impossible. Its world is not handed
-// on. A host that nobody can succeed is elected again, and so reconciles.
+// on. A host with no fit successor is elected again, and so reconciles.
 func (in *instance) refused(t *actor.Turn, m mail.Refusal) {
-	if host := in.seat(in.state.Host); in.reigns(host, m.Reign) {
-		host.deposed = t.Now
-		in.elect(t, cmp.Or(in.successor(t.Now, host), host), nil)
+	host := in.seat(in.state.Host)
+	if !in.reigns(host, m.Reign) {
+		return
 	}
+	successor := in.successor(t.Now, host)
+	if successor == nil || successor.disgraced(t.Now) {
+		successor = host
+	}
+	host.deposed = t.Now
+	in.elect(t, successor, nil)
 }
