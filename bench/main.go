@@ -21,6 +21,7 @@ import (
 	"github.com/orrery/orrery/bench/child"
 	"github.com/orrery/orrery/bench/cluster"
 	"github.com/orrery/orrery/bench/crowd"
+	"github.com/orrery/orrery/bench/files"
 	"github.com/orrery/orrery/bench/measure"
 	"github.com/orrery/orrery/bench/migration"
 	"github.com/orrery/orrery/bench/physics"
@@ -35,6 +36,7 @@ var benchmarks = map[string]measure.Benchmark{
 	"bandwidth":  bandwidth.Run,
 	"cluster":    cluster.Run,
 	"crowd":      crowd.Run,
+	"files":      files.Run,
 	"migration":  migration.Run,
 	"physics":    physics.Run,
 	"population": population.Run,

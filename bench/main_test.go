@@ -50,6 +50,7 @@ var toyRuns = map[string]struct {
 		[]string{"failover_s", "cpu_3_vs_1"},
 	},
 	"crowd": {nil, []string{"duplicas_per_station", "kbit_per_station"}},
+	"files": {nil, []string{"bubbles_bytes", "upload_cells_bytes", "animation_keys_bytes"}},
 	"migration": {
 		map[string]float64{"seeds": 2, "stalls": 12, "needless_migrations": 0},
 		[]string{"graceful_hits", "ungraceful_s_p99"},

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"maps"
 	"math"
 	"slices"
@@ -43,8 +44,8 @@ func Open(archive []byte) (*Game, error) {
 	// Loading would only warn of a damaged image, and go on under another hash.
 	room := uint64(len(archive))
 	for _, file := range files.File {
-		if len(file.Name) > userfile.MaxPath {
-			return nil, fmt.Errorf("the game's archive holds the path %.60q…, which is longer than the limit of %d bytes", file.Name, userfile.MaxPath)
+		if len(file.Name) > userfile.MaxPath || !fs.ValidPath(file.Name) {
+			return nil, fmt.Errorf("the game's archive holds %.60q, which leaves its folder or is past the limit of %d bytes", file.Name, userfile.MaxPath)
 		}
 		if file.CompressedSize64 > room {
 			return nil, errors.New("the game's archive is damaged: its files overlap")

@@ -272,7 +272,7 @@ func TestALinkCannotLeaveTheFolder(t *testing.T) {
 	if err := os.Symlink("../private.lua", filepath.Join(dir, "link.lua")); err != nil {
 		t.Skip(err)
 	}
-	if _, err := content.LoadDir(dir); err == nil || !strings.Contains(err.Error(), `cannot read "link.lua"`) {
+	if _, err := content.LoadDir(dir); err == nil || !strings.Contains(err.Error(), `"link.lua" is reached by a symbolic link`) {
 		t.Errorf("got %v", err)
 	}
 }

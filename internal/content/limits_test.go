@@ -73,7 +73,9 @@ func TestAnArchiveOfCountlessEntriesIsRefusedCheaply(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
-	if _, err := content.Open(zipped("orrery game 1", strings.Repeat("a/", 30_000)+"a", "")); err == nil || !strings.Contains(err.Error(), "limit of 1024 bytes") {
-		t.Errorf("a long path gave %v", err)
+	for _, name := range []string{strings.Repeat("a/", 30_000) + "a", "../a.lua", "/a.lua"} {
+		if _, err := content.Open(zipped("orrery game 1", name, "")); err == nil || !strings.Contains(err.Error(), "leaves its folder or is past") {
+			t.Errorf("%.10s gave %v", name, err)
+		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 const (
 	MaxMapSide    = 256     // cells
 	MaxMapCells   = 1 << 20 // in all its tile layers together
+	MaxMapValues  = 1 << 17 // in one file, besides its cells
 	MaxMapPoints  = 1 << 16 // of all its objects together
 	MaxMapTiles   = 4096    // with an image of their own
 	MaxMapCoats   = 64      // times over that its tiles and sprites may cover it
@@ -93,7 +94,8 @@ func (g *Game) With(m *PlayerMap) (*Game, error) {
 
 // guestLevel is mapLevel for a player's map.
 func (l *loader) guestLevel(solid *node) (*level.Level, *tiled.Picture) {
-	m, err := tiled.Alone(l.folder, tiled.Size{Cells: MaxMapCells, Points: MaxMapPoints, Tiles: MaxMapTiles}).Load(l.guest.File)
+	limits := tiled.Limits{Size: tiled.Size{Cells: MaxMapCells, Points: MaxMapPoints, Tiles: MaxMapTiles}, Values: MaxMapValues}
+	m, err := tiled.Alone(l.folder, limits).Load(l.guest.File)
 	if err != nil {
 		l.Include(l.guest, err)
 		return nil, nil

@@ -79,6 +79,7 @@ func TestASmallUploadCannotAskForMuch(t *testing.T) {
 		"with 65536 points":      zipped("", "a.tmx", inHall(objects(1000, `template="a.tx"`)), "a.tx", `<template><object><polygon points="`+strings.Repeat("1,1 ", 1000)+`"/></object></template>`),
 		"coats of tiles":         zipped("", "a.tmx", inHall(objects(100, `gid="1" width="999" height="999"`))),
 		"there is no file":       zipped("", "a.tmx", inHall(missing.String())),
+		"limit of 131072 values": []byte(inHall("<a " + strings.Repeat(`a="" `, 400_000) + "/>")),
 		"limit of 4 MiB":         zipped("", "a.tmx", strings.Repeat(" ", content.MaxMapBytes+1)),
 		"leaves the game's":      zipped("", "../a.tmx", hallMap),
 		"values nested 100 deep": []byte(inHall(`<layer><data>` + strings.Repeat("<a>", 100_000))),

@@ -125,10 +125,8 @@ func (o *pictures) serveImage(w http.ResponseWriter, r *http.Request) {
 func imagesOf(game *content.Game) map[string]bool {
 	images := map[string]bool{}
 	for _, b := range game.Bubbles {
-		if b.Picture != nil {
-			for _, name := range b.Picture.Images() {
-				images[name] = true
-			}
+		for _, name := range b.Images {
+			images[name] = true
 		}
 	}
 	return images

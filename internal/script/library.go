@@ -80,6 +80,9 @@ func (l *Library) read(path string) ([]byte, error) {
 	if !fs.ValidPath(path) {
 		return nil, &Error{File: path, Message: "a script must be inside the game's folder"}
 	}
+	if info, err := fs.Stat(l.files, path); err == nil && !info.Mode().IsRegular() { // opening a named pipe would wait for ever
+		return nil, &Error{File: path, Message: "the file cannot be read: it is not an ordinary file"}
+	}
 	file, err := l.files.Open(path)
 	var source []byte
 	if err == nil {

@@ -2,8 +2,10 @@ package script_test
 
 import (
 	"encoding/binary"
+	"io/fs"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"unicode/utf16"
 
 	"github.com/yuin/gopher-lua/ast"
@@ -103,5 +105,12 @@ func TestRequire(t *testing.T) {
 		if !strings.HasPrefix(g.printed(), want) {
 			t.Errorf("%s\ngot  %s\nwant %s", body, g.printed(), want)
 		}
+	}
+}
+
+func TestANamedPipeIsNotOpened(t *testing.T) {
+	err := script.NewLibrary(fstest.MapFS{"m.lua": {Mode: fs.ModeNamedPipe}}).Compile("m.lua")
+	if err == nil || !strings.Contains(err.Error(), "m.lua: the file cannot be read: it is not an ordinary file") {
+		t.Errorf("got %v", err)
 	}
 }

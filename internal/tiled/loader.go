@@ -12,14 +12,20 @@ import (
 // Size counts what a small file can have very much of, by compression or by naming another file again and again.
 type Size struct{ Cells, Points, Tiles int }
 
-// Largest is the limit on a map of the game's own.
-var Largest = Size{MaxCells, MaxPoints, MaxTiles}
+// Limits are those on one map.
+type Limits struct {
+	Size
+	Values int // in each of its files
+}
+
+// Largest is for a map of the game's own.
+var Largest = Limits{Size{MaxCells, MaxPoints, MaxTiles}, userfile.MaxNodes}
 
 // A Loader reads the maps of one folder. It parses a map or a tileset once, however many use it.
 type Loader struct {
 	folder     *userfile.Folder
-	each, all  Size
-	spent      Size
+	each       Limits
+	all, spent Size
 	parsed     int // bytes
 	maps       map[string]loaded
 	shared     map[tilesetKey]*tileset
@@ -33,13 +39,13 @@ type loaded struct {
 
 // NewLoader returns a loader with limits on each map and on all together. In the
 // second, a map counts each time that it is loaded, and so does its grid.
-func NewLoader(folder *userfile.Folder, each, all Size) *Loader {
+func NewLoader(folder *userfile.Folder, each Limits, all Size) *Loader {
 	return &Loader{folder: folder, each: each, all: all, maps: map[string]loaded{}, shared: map[tilesetKey]*tileset{}}
 }
 
 // Alone returns a loader for one map.
-func Alone(folder *userfile.Folder, limit Size) *Loader {
-	all := limit
+func Alone(folder *userfile.Folder, limit Limits) *Loader {
+	all := limit.Size
 	all.Cells += level.MaxCells
 	return NewLoader(folder, limit, all)
 }
@@ -110,9 +116,9 @@ func (l *Loader) parse(name, kind string) (*node, error) {
 	var root *node
 	switch start := bytes.TrimSpace(text); {
 	case bytes.HasPrefix(start, []byte("<")):
-		root, err = parseXML(name, text)
+		root, err = parseXML(name, text, l.each.Values)
 	case bytes.HasPrefix(start, []byte("{")):
-		root, err = userfile.ParseJSON(name, text, "data")
+		root, err = userfile.ParseJSONWithin(name, text, l.each.Values, "data")
 	default:
 		err = &userfile.Mistake{File: name, Message: "this is not a Tiled " + kind + ": it holds neither XML nor a JSON object"}
 	}

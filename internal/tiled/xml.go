@@ -19,11 +19,16 @@ var layerTypes = map[string]string{"layer": "tilelayer", "objectgroup": "objectg
 type xmlParser struct {
 	decoder *xml.Decoder
 	line    int // where the latest token began
-	nodes   int
+
+	nodes, maxNodes int
 }
 
-func parseXML(file string, text []byte) (*node, error) {
-	p := xmlParser{decoder: xml.NewDecoder(bytes.NewReader(text))}
+func parseXML(file string, text []byte, maxNodes int) (*node, error) {
+	// The decoder gathers all of an element's attributes before they can be counted.
+	if bytes.Count(text, []byte("=")) > maxNodes {
+		return nil, &userfile.Mistake{File: file, Message: fmt.Sprintf("the file is past the limit of %d values", maxNodes)}
+	}
+	p := xmlParser{decoder: xml.NewDecoder(bytes.NewReader(text)), maxNodes: maxNodes}
 	// The text is UTF-8 by now, whatever it declares.
 	p.decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	root := &node{File: file, Kind: userfile.Table}
@@ -80,8 +85,8 @@ func (p *xmlParser) element(n *node, start xml.StartElement, depth int) error {
 	for _, a := range start.Attr {
 		p.set(n, a.Name.Local, a.Value)
 	}
-	if p.nodes > userfile.MaxNodes || depth > userfile.MaxDepth {
-		return fmt.Errorf("the file is past the limit of %d values, nested %d deep", userfile.MaxNodes, userfile.MaxDepth)
+	if p.nodes > p.maxNodes || depth > userfile.MaxDepth {
+		return fmt.Errorf("the file is past the limit of %d values, nested %d deep", p.maxNodes, userfile.MaxDepth)
 	}
 	lists := map[string]*node{}
 	item := func(key string) *node {
@@ -124,7 +129,7 @@ func (p *xmlParser) target(n *node, parent string, child xml.StartElement, item 
 	case name == "polygon" || name == "polyline":
 		points := p.add(n, name, userfile.List)
 		for pair := range strings.FieldsSeq(attribute(child, "points")) {
-			if p.nodes > userfile.MaxNodes {
+			if p.nodes > p.maxNodes {
 				break
 			}
 			x, y, _ := strings.Cut(pair, ",")
@@ -149,8 +154,8 @@ func (p *xmlParser) data(n *node, item func(key string) *node) error {
 			for _, a := range child.Attr {
 				p.set(chunk, a.Name.Local, a.Value)
 			}
-			if p.nodes > userfile.MaxNodes {
-				return fmt.Errorf("the file is past the limit of %d values", userfile.MaxNodes)
+			if p.nodes > p.maxNodes {
+				return fmt.Errorf("the file is past the limit of %d values", p.maxNodes)
 			}
 			return p.data(chunk, nil)
 		}

@@ -65,6 +65,8 @@ func (f *Folder) Read(name string) ([]byte, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no file %q%s", name, f.hint(name))
+	case errors.As(err, &pathError) && pathError.Err.Error() == "path escapes from parent": // os.Root has no name for it
+		return nil, fmt.Errorf("%q is reached by a symbolic link that is absolute or leaves the game's folder: put a copy in its place", name)
 	case errors.As(err, &pathError):
 		return nil, fmt.Errorf("cannot read %q: %w", name, pathError.Err)
 	case err != nil:

@@ -15,7 +15,12 @@ import (
 // A list under one of the bulk keys is not made into a node for each item: it
 // becomes one Untyped node, holding what stood between its brackets.
 func ParseJSON(file string, text []byte, bulk ...string) (*Node, error) {
-	p := jsonParser{decoder: json.NewDecoder(bytes.NewReader(text)), lines: lineCounter{text: text}, bulk: bulk}
+	return ParseJSONWithin(file, text, MaxNodes, bulk...)
+}
+
+// ParseJSONWithin is ParseJSON with another limit in place of MaxNodes.
+func ParseJSONWithin(file string, text []byte, maxNodes int, bulk ...string) (*Node, error) {
+	p := jsonParser{decoder: json.NewDecoder(bytes.NewReader(text)), lines: lineCounter{text: text}, bulk: bulk, maxNodes: maxNodes}
 	p.decoder.UseNumber()
 	// Only a check of the whole text gives a true offset for a syntax error.
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
@@ -32,7 +37,8 @@ type jsonParser struct {
 	decoder *json.Decoder
 	lines   lineCounter
 	bulk    []string
-	nodes   int
+
+	nodes, maxNodes int
 }
 
 func (p *jsonParser) line() int { return p.lines.lineAt(int(p.decoder.InputOffset())) }
@@ -43,8 +49,8 @@ func (p *jsonParser) next() byte {
 }
 
 func (p *jsonParser) value(n *Node, depth int) error {
-	if p.nodes++; p.nodes > MaxNodes || depth > MaxDepth {
-		return fmt.Errorf("the file is past the limit of %d values, nested %d deep", MaxNodes, MaxDepth)
+	if p.nodes++; p.nodes > p.maxNodes || depth > MaxDepth {
+		return fmt.Errorf("the file is past the limit of %d values, nested %d deep", p.maxNodes, MaxDepth)
 	}
 	token, err := p.decoder.Token()
 	if err != nil {
