@@ -93,6 +93,7 @@ local function grow()
 end
 
 local function confront()
+  encounter() -- the server audits the whole fight, and holds the astrolabe until it has
   keeper:place()
   effect("roar")
   for phase, threshold in ipairs({ 0.66, 0.33 }) do
@@ -109,7 +110,7 @@ local function confront()
   goals.use("Wind the mainspring", mainspring)
   effect("dawn")
   dialogue("Listen. The planets are turning again.")
-  reward("astrolabe", 1, { once = true })
+  reward("astrolabe", 1, { once = true, valuable = true })
   sleep(3)
 end
 

@@ -69,6 +69,7 @@ local shields = {
 local function quench()
   goals.reach("Enter the foundry", casting_floor)
   team:respawn(casting_floor)
+  encounter() -- the server audits the whole fight, and holds the crown until it has
   founder:place()
   for phase, break_shield in ipairs(shields) do
     effect("roar")
@@ -96,7 +97,7 @@ function main(saved)
   quench()
 
   dialogue("The moulds are cooling. The harbour can sleep.")
-  reward("founders_crown", 1, { every = WEEK })
+  reward("founders_crown", 1, { every = WEEK, valuable = true })
   advance("raids", 1)
   sleep(3)
 end
