@@ -47,7 +47,7 @@ func (in *instance) audited() bool {
 
 // auditable reports whether a station's reign would be.
 func (in *instance) auditable(s *seat) bool {
-	return in.oversight.enabled && !s.Trusted && !s.barred && !s.unauditable
+	return in.oversight.enabled && !s.Trusted && !s.barred && s.fitness.Build == in.games.Build
 }
 
 func (in *instance) loadAudit(edition *catalog.Edition) {

@@ -55,9 +55,7 @@ func (in *instance) cost(s *seat) time.Duration {
 // reluctance ranks how soon a station will stop being able to host. Zero is
 // not soon, and a dedicated host that is needed comes before that. An outdated
 // game loses what it does not know of, so even a player who is leaving comes first.
-// So it is with a game that cannot be audited.
 func (s *seat) reluctance() int {
-	outdated := s.fitness.Outdated || s.unauditable
 	switch {
 	case s.fitness.Retiring:
 		return 5
@@ -65,9 +63,9 @@ func (s *seat) reluctance() int {
 		return -1
 	case !s.playing():
 		return 4
-	case outdated && s.fitness.Leaving:
+	case s.fitness.Outdated && s.fitness.Leaving:
 		return 3
-	case outdated:
+	case s.fitness.Outdated:
 		return 2
 	case s.fitness.Leaving:
 		return 1

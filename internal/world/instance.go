@@ -273,7 +273,7 @@ func (in *instance) reigns(seat *seat, reign wire.Reign) bool {
 }
 
 func (in *instance) attend(t *actor.Turn, seat *seat, link mail.Link, m *wire.Attend) {
-	seat.fitness, seat.unauditable = m.Fitness, in.oversight.enabled && m.Fitness.Build != in.games.Build
+	seat.fitness = m.Fitness
 	if !seat.Entered && !seat.Watching {
 		seat.enter(m.At)
 		in.unsaved, in.untold = true, true

@@ -47,8 +47,8 @@ type seat struct {
 	signer  signer
 	standing
 
-	// barred is set for a player who has failed an audit here, and unauditable for one whose build the node cannot audit.
-	barred, unauditable bool
+	// barred is set for a player who has failed an audit here.
+	barred bool
 
 	// departed is set while the player looks back from the next bubble.
 	departed bool
