@@ -200,7 +200,7 @@ func (r *replay) start() bool {
 	}
 	r.course = course
 	r.display(course, nil, false)
-	return true
+	return r.holdsKey(course.Roster())
 }
 
 // finish compares the end of the replay with the seal.

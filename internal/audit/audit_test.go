@@ -83,11 +83,14 @@ func TestAHostCanKeepAPlayerInPlayButNotBringOneBack(t *testing.T) {
 	h := begun(t)
 	h.roster.Seats[0].Station = 0
 	for i, c := range []struct {
-		heard   []schema.Player
-		station wire.Station
-	}{{[]schema.Player{ada}, 1}, {nil, 0}, {[]schema.Player{ada}, 0}} {
-		if h.Seat(h.announce(), c.heard...); h.Roster().Seats[0].Station != c.station {
-			t.Errorf("after roster %d the seats are %+v", i, h.Roster().Seats)
+		heard []schema.Player
+		away  bool
+	}{{[]schema.Player{ada}, false}, {nil, true}, {[]schema.Player{ada}, true}} {
+		var world replica.World
+		h.Seat(h.announce(), c.heard...)
+		h.Publish(&world)
+		if o, _ := world.Avatar(ada); schema.View[skirmish.Avatar](o.Record).Away != c.away {
+			t.Errorf("after roster %d, away should be %t", i, c.away)
 		}
 	}
 }
@@ -159,7 +162,7 @@ func TestMessagesThatTheNodeDidNotSendAreCaught(t *testing.T) {
 			h.Seat(h.announce())
 			h.Seat(old)
 		},
-		"the roster is from another reign": func(h *host) { h.roster.Instance++; m := h.announce(); h.Seat(m); h.Roster().Instance-- },
+		"the roster is from another reign": func(h *host) { h.roster.Instance++; h.Seat(h.announce()); h.roster.Instance--; h.Seat(h.announce()) },
 		"never sent this auth state": func(h *host) {
 			m := h.auth(false, placed(2, 4))
 			m.Sensors[0] = placed(2, 1)
@@ -255,6 +258,8 @@ func TestWhatAFaultOfOursCouldExplainIsUnproven(t *testing.T) {
 		{func(e *audit.Evidence) { e.Previous = nil }, audit.Unfit, "the seal before window 2 is missing"},
 		{func(e *audit.Evidence) { e.Previous.Window++ }, audit.Unfit, "the seal before window 2 is missing"},
 		{func(e *audit.Evidence) { e.Key = nil }, audit.Unfit, "is missing"},
+		{func(e *audit.Evidence) { e.Key = []byte("another") }, audit.Unfit, "not stamped with this key"},
+		{func(e *audit.Evidence) { *e = *begun(t).seal(); e.Key = []byte("another") }, audit.Unfit, "not stamped with this key"},
 		{func(e *audit.Evidence) { e.Window = e.Window[:100] }, audit.Unfit, "the answer has 100 of"},
 		{func(e *audit.Evidence) { e.Setting = e.Setting[:9] }, audit.Unfit, "a malformed setting"},
 		{func(e *audit.Evidence) {
@@ -401,11 +406,10 @@ func TestDuplicasCountOnlyWhereTheSensorsAreSilent(t *testing.T) {
 	// A host that takes duplicas where the node has said not to.
 	h, _ := adopting(t, 2, false)
 	h.roster.Bare, h.roster.Order = true, 0
-	h.Roster().Bare = true
 	expect(t, relog(h.seal(), func(log []hosting.Entry) []hosting.Entry {
 		log[0].Roster = *h.announce()
 		return log
-	}), audit.Failed, bo, audit.State, "in the state that it sealed")
+	}), audit.Failed, bo, audit.State, "is missing")
 }
 
 func TestWatchingShowsEachTickAndThenTheClaim(t *testing.T) {

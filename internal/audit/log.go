@@ -82,8 +82,16 @@ func (r *replay) ours(instance wire.Instance, reign wire.Reign) bool {
 	return instance == r.evidence.Seal.Instance && reign == r.evidence.Seal.Reign
 }
 
+// holdsKey checks the roster that a window begins with. If the node had lost its
+// key, or an instance's number had come round again, every stamp would look forged.
+func (r *replay) holdsKey(m *wire.Roster) bool {
+	return hmac.Equal(m.Stamp, rosterStamp(r.evidence.Key, m)) || r.doubt(Unfit, "the window begins with a roster that is not stamped with this key")
+}
+
 func (r *replay) seat(m *wire.Roster, heard []schema.Player) bool {
 	switch {
+	case r.course.Roster().Reign == 0 && !r.holdsKey(m):
+		return false
 	case !hmac.Equal(m.Stamp, rosterStamp(r.evidence.Key, m)):
 		return r.fail(Message, "the node never sent this roster")
 	case !r.ours(m.Instance, m.Reign):

@@ -25,7 +25,9 @@ type Course struct {
 	// simulation is nil until the reign has begun.
 	simulation Simulation
 
-	roster  wire.Roster
+	// roster is sent, but for the players whom the host has heard.
+	sent, roster wire.Roster
+
 	ledgers []*ledger
 	book    signed.Book // empty unless the reign is audited
 
@@ -52,8 +54,8 @@ func (c *Course) Tick() uint32 { return c.tick }
 // Ran returns how many ticks the reign has stepped or skipped.
 func (c *Course) Ran() uint64 { return c.ran }
 
-// Roster returns the last roster, which the caller must not change.
-func (c *Course) Roster() *wire.Roster { return &c.roster }
+// Roster returns the last roster as it was sent, which the caller must not change.
+func (c *Course) Roster() *wire.Roster { return &c.sent }
 
 // Seat brings the ledgers and the simulation into line with a roster, as the node sent it.
 // A player whom it has away stays as they were, if the host has heard them directly.
@@ -66,7 +68,7 @@ func (c *Course) Seat(roster *wire.Roster, heard ...schema.Player) {
 			seat.Station, seat.Key, seat.Since = was.Station, was.Key, was.Since
 		}
 	}
-	c.roster = *roster
+	c.sent, c.roster = *roster, *roster
 	if c.roster.Seats = seats; len(roster.Stamp) > 0 {
 		c.book.Seat(&c.roster)
 	}

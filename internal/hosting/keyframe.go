@@ -47,6 +47,8 @@ func (c *Course) Restore(simulation Simulation, keyframe []byte) error {
 func (c *Course) stream(s *wire.Stream) {
 	wire.Uint(s, &c.tick)
 	wire.Uint(s, &c.ran)
+	StreamRoster(s, &c.sent)
+	s.Bytes(&c.sent.Stamp, wire.MaxStamp)
 	StreamRoster(s, &c.roster)
 	c.book.Stream(s)
 	wire.List(s, &c.ledgers, wire.MaxSeats+1, func(l **ledger, s *wire.Stream) {
