@@ -19,7 +19,7 @@ type group []string
 
 var (
 	simulation = group{"sim"}
-	netcode    = group{"client", "replica", "rollback", "sensor", "internal/channel", "internal/controls", "internal/feed", "internal/hosting", "internal/match", "internal/snapshot", "internal/wire"}
+	netcode    = group{"client", "replica", "rollback", "sensor", "internal/channel", "internal/controls", "internal/feed", "internal/hosting", "internal/match", "internal/signed", "internal/snapshot", "internal/wire"}
 	common     = group{"fixed", "schema", "level", "transport"}
 	backend    = group{
 		"actor", "server", "cli", "internal/activity", "internal/backend", "internal/catalog", "internal/cluster",

@@ -121,14 +121,13 @@ func (in *instance) review(t *actor.Turn) {
 // givesWay reports whether a working host should hand over to a successor.
 func (in *instance) givesWay(now time.Time, host, successor *seat) bool {
 	e := &in.election
-	settled := now.Sub(e.elected) >= shortestReign
+	settled := now.Sub(e.elected) >= shortestReign // after which a host cannot stay by saying that it lacks the world
 	ready := (host.fitness.Current || settled) && successor.fitness.Current && !successor.disgraced(now)
-	order := in.precedence(successor, host)
-	if !ready || order != 0 || in.cost(host)-in.cost(successor) < betterBy {
+	if !ready || successor.reluctance() != host.reluctance() || in.cost(host)-in.cost(successor) < betterBy {
 		e.bettered = now
 	}
-	if order != 0 {
-		return ready && order < 0
+	if successor.reluctance() != host.reluctance() {
+		return ready && successor.reluctance() < host.reluctance()
 	}
 	return now.Sub(e.bettered) >= betterFor && settled
 }
