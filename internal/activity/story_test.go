@@ -41,6 +41,7 @@ import (
 //	                    plays the script below, or the same one, on the journal; go carries on from there
 //	review at=DURATION  prints the state that the journal had then
 //	timeline            prints what the journal tells of
+//	bytes               prints the wakes as they are stored, which no change may alter
 //	records             prints how many records were journalled since it was last asked
 //	mistakes [bubble]   runs each line below, up to any "-- file:", as a script; see mistakes
 //
@@ -63,6 +64,8 @@ func TestStories(t *testing.T) {
 				return h.review(h.journal, ageArgument(t, d))
 			case "timeline":
 				return h.timeline()
+			case "bytes":
+				return strings.ReplaceAll(strings.Trim(fmt.Sprintf("%x", h.journal[1:]), "[]"), " ", "\n")
 			case "records":
 				n := len(h.journal) - counted
 				counted += n
