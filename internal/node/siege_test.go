@@ -6,6 +6,7 @@ import (
 	"net"
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -25,11 +26,15 @@ var protocols = []string{framed.QUIC, framed.WebTransport, framed.WebSocket}
 const memoryCap = 24 << 20
 
 // While vandals flood a node, stall it and send it garbage, by each transport and by REST, a fireteam
-// on each transport plays a mission. No clock says what is on time, as the machine may be busy: another
-// fireteam plays the same mission at the same moment, on a node that is left in peace.
+// on each transport plays a mission. No clock says what is on time, as the machine may be busy: as many
+// fireteams play it at the same moment on a node that is left in peace, and time is counted in frames,
+// which a busy machine skips.
 //
 // It is not parallel, so that the heap is its own.
 func TestFireteamsFinishOnTimeOnABesiegedNode(t *testing.T) {
+	if raced {
+		t.Skip("under the race detector, the vandals alone would take the whole machine")
+	}
 	if probe, err := net.Listen("tcp", "127.0.0.2:0"); err != nil {
 		t.Skip("each vandal needs a loopback address of its own:", err)
 	} else {
@@ -40,9 +45,9 @@ func TestFireteamsFinishOnTimeOnABesiegedNode(t *testing.T) {
 		Settings: node.Settings{MaxPlayers: 32, PlayersPerAddress: 2},
 	}
 	besieged, peaceful := start(t, o), start(t, o)
-	teams := map[string]*fireteam{"in peace": muster(t, peaceful, framed.QUIC)}
+	var teams, controls []*fireteam
 	for _, protocol := range protocols {
-		teams[protocol] = muster(t, besieged, protocol)
+		teams, controls = append(teams, muster(t, besieged, protocol)), append(controls, muster(t, peaceful, protocol))
 	}
 	vandals := recruit(t, besieged)
 	before := liveHeap()
@@ -58,7 +63,7 @@ func TestFireteamsFinishOnTimeOnABesiegedNode(t *testing.T) {
 		await(t, v.name+" to begin", v.begun.Load)
 	}
 	playing, finished := context.WithCancel(t.Context())
-	for _, team := range teams {
+	for _, team := range slices.Concat(teams, controls) {
 		missions.Go(team.play)
 	}
 	go func() {
@@ -75,15 +80,19 @@ func TestFireteamsFinishOnTimeOnABesiegedNode(t *testing.T) {
 	lift()
 	attacks.Wait()
 
-	usual := teams["in peace"].took
-	for name, team := range teams {
-		t.Logf("%s: %v", name, team.took)
-		if team.fault != nil || team.took > 2*usual {
-			t.Errorf("the fireteam %s took %v, against %v in peace: %v", name, team.took, usual, team.fault)
+	usual := 0
+	for _, control := range controls {
+		if usual = max(usual, control.frames); control.fault != nil {
+			t.Errorf("in peace: %v", control.fault)
+		}
+	}
+	for _, team := range teams {
+		t.Logf("by %s the mission took %d frames, and in peace %d", team.options.Protocol, team.frames, usual)
+		if team.fault != nil || team.frames > 2*usual {
+			t.Errorf("that is late: %v", team.fault)
 		}
 	}
 	for _, v := range vandals {
-		t.Logf("%s: %d of %d", v.name, v.got.Load(), v.due())
 		if got := v.got.Load(); got == 0 || got > v.due() {
 			t.Errorf("%s had %d %s, and may have from 1 to %d", v.name, got, v.counts, v.due())
 		}
@@ -107,15 +116,15 @@ type fireteam struct {
 	options native.Options
 	tokens  [2]string
 
-	took  time.Duration
-	fault error
+	frames int
+	fault  error
 }
 
 func muster(t *testing.T, n *node.Node, protocol string) *fireteam {
 	return &fireteam{t: t, node: n, options: native.Options{Protocol: protocol}, tokens: [2]string{signIn(t, n), signIn(t, n)}}
 }
 
-// play counts the time from before the first dial until both players are paid.
+// play counts the frames from before the first dial until both players are paid.
 func (f *fireteam) play() {
 	began, crew := time.Now(), bots.NewCrew("levers", len(f.tokens))
 	var players []*player
@@ -125,11 +134,11 @@ func (f *fireteam) play() {
 	}
 	defer disperse(players)
 	for ticks, paid := time.Tick(20*time.Millisecond), 0; paid < len(players) && f.fault == nil; <-ticks {
-		f.took, paid = time.Since(began), 0
+		f.frames, paid = f.frames+1, 0
 		for i, p := range players {
 			p.Do(func(station *client.Station, now time.Time) { crew.Steer(now, i, station) })
 			status := p.Status()
-			if paid += int(status.Inventory["medal"]); f.took > patience || status.Err != nil {
+			if paid += int(status.Inventory["medal"]); time.Since(began) > 2*patience || status.Err != nil {
 				f.fault = fmt.Errorf("after %d links, a player has %+v", p.links.Load(), status)
 			}
 		}

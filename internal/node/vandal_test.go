@@ -78,7 +78,7 @@ func recruit(t *testing.T, n *node.Node) (vandals []*vandal) {
 // rounds yields every so often until the siege is lifted, or the test's patience must have run out.
 func rounds(ctx context.Context, every time.Duration) func(func(int) bool) {
 	return func(yield func(int) bool) {
-		for i, ticks := 0, time.Tick(every); i < int(2*patience/every) && yield(i); i++ {
+		for i, ticks := 0, time.Tick(every); i < int(3*patience/every) && yield(i); i++ {
 			select {
 			case <-ticks:
 			case <-ctx.Done():
@@ -289,6 +289,7 @@ func floodREST(ctx context.Context, v *vandal) {
 func stallREST(ctx context.Context, v *vandal) {
 	headers := "POST /v1/auth/refresh HTTP/1.1\r\nHost: node\r\nContent-Length: 16000\r\n" + strings.Repeat("Padding: padding\r\n", 1700)
 	for i := range 600 {
+		v.begun.Store(i >= 50)
 		conn, err := v.dialTCP(ctx)
 		if err != nil {
 			continue
@@ -298,7 +299,6 @@ func stallREST(ctx context.Context, v *vandal) {
 			_, _ = io.WriteString(conn, headers+[]string{"", "\r\n{"}[i%2])
 		}
 	}
-	v.begun.Store(true)
 	<-ctx.Done()
 }
 

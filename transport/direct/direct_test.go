@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"net"
 	"net/netip"
 	"strings"
 	"sync"
@@ -84,6 +86,38 @@ func TestAWrongFingerprintFails(t *testing.T) {
 		if err := errors.Join(errs[:]...); links[1-impostor] != nil || !strings.Contains(err.Error(), "does not hold the key") {
 			t.Errorf("end %d has another key than was signalled, and the ends say: %v", impostor, errs)
 		}
+	}
+}
+
+func TestAnAddressThatAnotherNamesGetsOnlyAFewSmallChecks(t *testing.T) {
+	bystander, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer bystander.Close()
+	signals := make(chan []byte, 1)
+	signals <- fmt.Appendf(nil, "webrtc/1 %s %[1]s %sa7%s", strings.Repeat("u", 64), strings.Repeat("a7:", 31),
+		strings.Repeat(fmt.Sprint(" 127.0.0.1 ", bystander.LocalAddr().(*net.UDPAddr).Port), 20))
+	var meeting sync.WaitGroup
+	defer meeting.Wait()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	meeting.Go(func() { _, _ = connector.Connect(ctx, transport.Meeting{Signals: signals, Signal: func([]byte) {}}) })
+
+	const most = 16 // the first, and maxChecks more
+	checks, packet := map[netip.AddrPort]int{}, make([]byte, 1500)
+	for quiet := 30 * time.Second; ; quiet = time.Second {
+		_ = bystander.SetReadDeadline(time.Now().Add(quiet))
+		size, from, err := bystander.ReadFromUDPAddrPort(packet)
+		if err != nil {
+			break
+		}
+		if checks[from]++; checks[from] > most || size > 200 {
+			t.Fatalf("check %d from %s has %d bytes", checks[from], from, size)
+		}
+	}
+	if t.Log(checks); len(checks) == 0 {
+		t.Error("the address was never tried")
 	}
 }
 
