@@ -92,6 +92,21 @@ func rounds(ctx context.Context, every time.Duration) func(func(int) bool) {
 type rawLink struct {
 	io.ReadWriter
 	datagram func([]byte) error
+	part     io.Writer // for what is not to be finished
+}
+
+// fragments begins a WebSocket message, and never ends it.
+type fragments struct {
+	ctx context.Context
+	ws  *websocket.Conn
+}
+
+func (f fragments) Write(b []byte) (int, error) {
+	w, err := f.ws.Writer(f.ctx, websocket.MessageBinary)
+	if err != nil {
+		return 0, err
+	}
+	return w.Write(b)
 }
 
 func frame(kind byte, data []byte) []byte {
@@ -132,7 +147,7 @@ func (v *vandal) dial(ctx context.Context) (link rawLink, err error) {
 		context.AfterFunc(ctx, func() { _ = ws.CloseNow() })
 		return rawLink{websocket.NetConn(ctx, ws, websocket.MessageBinary), func(data []byte) error {
 			return ws.Write(ctx, websocket.MessageBinary, bytes.Repeat(frame(2, data), 50))
-		}}, nil
+		}, fragments{ctx, ws}}, nil
 	}
 	socket := must(net.ListenUDP("udp", &net.UDPAddr{IP: v.ip}))
 	alpn := map[string]string{framed.QUIC: "orrery/1", framed.WebTransport: http3.NextProtoH3}[v.protocol]
@@ -148,7 +163,7 @@ func (v *vandal) dial(ctx context.Context) (link rawLink, err error) {
 	})
 	if v.protocol == framed.QUIC {
 		stream, err := conn.OpenStream()
-		return rawLink{stream, conn.SendDatagram}, err
+		return rawLink{stream, conn.SendDatagram, stream}, err
 	}
 	dialer := webtransport.Transport{DialAddr: func(context.Context, string, *tls.Config, *quic.Config) (*quic.Conn, error) { return conn, nil }}
 	_, session, err := dialer.Dial(ctx, "https://"+v.target+framed.LinkPath, nil) //nolint:bodyclose // the body is the session
@@ -156,7 +171,7 @@ func (v *vandal) dial(ctx context.Context) (link rawLink, err error) {
 		return link, err
 	}
 	stream, err := session.OpenStream()
-	return rawLink{stream, session.SendDatagram}, err
+	return rawLink{stream, session.SendDatagram, stream}, err
 }
 
 // enter opens a link as one of the vandal's players, and reports whether it was welcomed.
@@ -220,7 +235,7 @@ func flood(ctx context.Context, v *vandal) {
 	})
 }
 
-// stall takes every link that it can. On each it asks for much, reads nothing, and stops short of the end of the largest frame.
+// stall takes every link that it can. On each it reads no answers, and stops short of the end of the largest frame.
 func stall(ctx context.Context, v *vandal) {
 	unfinished := frame(1, make([]byte, transport.MaxReliable))[:transport.MaxReliable]
 	for account := range v.tokens {
@@ -229,9 +244,7 @@ func stall(ctx context.Context, v *vandal) {
 			for range 200 {
 				_ = link.send(&wire.Ping{})
 			}
-			if v.protocol != framed.WebSocket {
-				_, _ = link.Write(unfinished)
-			}
+			_, _ = link.part.Write(unfinished)
 		}
 	}
 	v.begun.Store(true)
