@@ -12,6 +12,7 @@ import (
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/edge"
 	"github.com/orrery/orrery/internal/gateway"
+	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/node"
 	"github.com/orrery/orrery/internal/service/identity"
 	"github.com/orrery/orrery/internal/wire"
@@ -134,7 +135,15 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 	peer.playsOn()
 	host.Close()
 	join(t, n).Do(func(station *client.Station, _ time.Time) { station.Play("errand") })
-	for name, want := range map[string]float64{"host_migrations_total": 1, "script_faults_total": 1, "players": 2, "members": 1, "store_errors_total": 0} {
+	for _, early := range []bool{false, true, true} {
+		if err := n.Actors().Send(mail.Activity("run"), mail.Logger, mail.Refusal{Early: early}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, want := range map[string]float64{
+		"host_migrations_total": 1, "script_faults_total": 1, "players": 2, "members": 1, "store_errors_total": 0,
+		"impossible_reports_total": 1, "early_reports_total": 2,
+	} {
 		await(t, name, func() bool { return metric(t, n, name) == want })
 	}
 	for _, name := range []string{"actors", "turns_total", "records_total", "commit_seconds_sum", "commit_writes_sum", "lag_seconds"} {
