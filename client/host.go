@@ -20,6 +20,7 @@ type host struct {
 	course   *hosting.Course
 	elected  time.Time
 	handover *wire.Handover
+	offered  bool // one has come, sound or not
 
 	// until is the last tick to simulate, once the state has been handed over.
 	until uint32

@@ -80,10 +80,12 @@ func (h *host) handOver(now time.Time) {
 	}
 }
 
+// receiveHandover reads only the first, since a few bytes can unpack to a whole state.
 func (h *host) receiveHandover(payload []byte) {
-	if m := new(wire.Handover); !h.course.Begun() && m.Unmarshal(payload) == nil {
+	if m := new(wire.Handover); !h.offered && !h.course.Begun() && m.Unmarshal(payload) == nil {
 		h.handover = m
 	}
+	h.offered = true
 }
 
 // tryToBegin starts the simulation, once there is nothing more worth waiting for.

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bytes"
+	"runtime"
 	"testing"
 	"time"
 
@@ -63,6 +64,30 @@ func TestRestartingAMissionAgainAndAgainCostsTheSameEachTime(t *testing.T) {
 	few, many := cost(5), cost(50)
 	if t.Log(few, many); few < 5 || many > 11*few {
 		t.Errorf("5 restarts took %d orders, and 50 took %d", few, many)
+	}
+}
+
+// It is not parallel, so that what is allocated is its own.
+func TestAnHeirUnpacksOnlyOneHandover(t *testing.T) {
+	a := newArena(t, 0, 2, relayOnlyGame...).start()
+	a.run(time.Second)
+	giver, bombs := a.host(), 0
+	bomb := append((&wire.Handover{State: make([]byte, wire.MaxState)}).Append(nil), 1, 0) // which proves too large at its very end
+	giver.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+		relay, _ := wire.AsRelay(packet.Data)
+		kind, tag, _, _ := wire.SplitPeer(relay.Data)
+		for ; outward && kind == wire.PeerHandover && bombs < 20; bombs++ {
+			must(t, giver.Link.Send(wire.Relay{Peer: relay.Peer, Data: append(wire.AppendPeer(nil, kind, tag), bomb...)}.Packet(true)))
+		}
+		pass()
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	giver.Hide(true, 0)
+	a.run(2 * time.Second)
+	runtime.ReadMemStats(&after)
+	if states := (after.TotalAlloc - before.TotalAlloc) / wire.MaxState; bombs == 0 || states > 5 || a.host() == giver {
+		t.Errorf("%d handovers of %d bytes took the memory of %d states, and the host is %d", bombs, len(bomb), states, a.host().ID)
 	}
 }
 

@@ -216,6 +216,16 @@ func FuzzDecode(f *testing.F) {
 		if _, relayed := AsRelay(data); relayed != decoded {
 			t.Fatalf("AsRelay says %t, and Decode %+v, %v", relayed, m, err)
 		}
+		_, decoded = m.(*Packed)
+		if _, packed := AsPacked(data); packed != decoded || packed && !IsFromPeer(data) {
+			t.Fatalf("AsPacked says %t, and Decode %+v, %v", packed, m, err)
+		}
+		if kind, tag, payload, ok := SplitPeer(data); ok && !bytes.Equal(append(AppendPeer(nil, kind, tag), payload...), data) {
+			t.Fatalf("a packet between stations came back as %d, %d and %x", kind, tag, payload)
+		}
+		if id, err := ParseMatchID(string(data)); err == nil && id.String() != string(bytes.ToLower(data)) {
+			t.Fatalf("a match's ID came back as %s", id)
+		}
 		if err != nil {
 			return
 		}
