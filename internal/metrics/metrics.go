@@ -100,7 +100,7 @@ func (s scrape) Collect(to chan<- prometheus.Metric) {
 	put(counter, "audit_refused_total", float64(a.Refused), "Times that the queue had no room for a replay.")
 	put(counter, "audit_stopped_total", float64(a.Stopped), "Replays that crashed their worker or passed a limit.")
 	put(counter, "audit_cpu_seconds_total", a.CPU.Seconds(), "CPU time of replays, which is not in the node's own.")
-	verdicts := prometheus.NewDesc("orrery_audit_verdicts_total", "Replays, by their result.", []string{"result"}, nil)
+	verdicts := prometheus.NewDesc("orrery_audit_verdicts_total", "Windows that were audited, by result.", []string{"result"}, nil)
 	for result, count := range map[string]int64{"passed": a.Passed, "failed": a.Failed, "unproven": a.Unproven} {
 		to <- prometheus.MustNewConstMetric(verdicts, counter, float64(count), result)
 	}

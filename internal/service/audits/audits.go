@@ -52,7 +52,7 @@ type Options struct {
 // Counts are of what a node has done since it started.
 type Counts struct {
 	Sealed, Challenged, Unanswered int64 // windows
-	Passed, Failed, Unproven       int64 // verdicts
+	Passed, Failed, Unproven       int64 // verdicts. Unproven has the windows that were never replayed too
 
 	Queued  int64 // replays that are waiting or running now
 	Refused int64 // those for which the queue had no room
@@ -130,6 +130,7 @@ func (s *Service) Port(auditor, port actor.ID, message any) {
 			c.Sealed += int64(m.Sealed)
 			c.Challenged += int64(m.Challenged)
 			c.Unanswered += int64(m.Unanswered)
+			c.Unproven += int64(m.Unproven)
 		})
 	case mail.Accusation:
 		s.hold(accusation{m, auditor})
@@ -153,6 +154,9 @@ func (s *Service) replayJob(auditor, port actor.ID, m mail.Replay) *job {
 			return // and the auditor asks again
 		}
 		verdict.Player = cmp.Or(verdict.Player, m.Host)
+		if verdict.Result == audit.Unproven {
+			s.node.Log.Info("a replay settled nothing", "auditor", auditor, "host", verdict.Player, "reason", verdict.Reason)
+		}
 		s.count(func(c *Counts) { c.tally(verdict.Result) })
 		_ = s.node.Actors.Send(port, auditor, mail.Replayed{ID: m.ID, Verdict: verdict}) // likewise
 	}

@@ -45,7 +45,7 @@ type Audits struct {
 	Sealed   int64   `json:"sealed" doc:"Windows that hosts have sealed"`
 	Passed   int64   `json:"passed"`
 	Failed   int64   `json:"failed"`
-	Unproven int64   `json:"unproven" doc:"Replays that settled nothing"`
+	Unproven int64   `json:"unproven" doc:"Windows that were wanted, and neither passed nor failed"`
 	Queued   int64   `json:"queued" doc:"Replays that are waiting or running now"`
 	CPU      float64 `json:"cpu_seconds" doc:"Of the worker processes"`
 }
