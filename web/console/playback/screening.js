@@ -2,11 +2,29 @@
 import { h, patch } from "../dom.js";
 import { number } from "../format.js";
 import { badge, columns, empty, pairs, panel, table } from "../parts.js";
-import { colourOf, framing, stage } from "./stage.js";
+import { coloursOf, framing, isDrawn, stage } from "./stage.js";
 import { nameOf, roleOf, stateAt } from "./things.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Playback, State, Thing } from "./things.js" */
+
+const MAX_DIFFERENCES = 12; // since one lie goes on to change much else
+
+/** @type {Record<string, string>} Why a fault may leave nothing to set side by side. */
+const NO_DIFFERENCE = {
+  input: "The world follows from the inputs that the host logged. What is false is the input that is marked below.",
+  keyframe: "This is the doctored world. The true one is known only by the hash that the host had sealed.",
+  state: "What differs is state that no player is shown.",
+  log: "Nothing in the world differs. The finding is about the host's own record.",
+};
+
+const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 5 });
+
+/** @param {import("./things.js").Values | undefined} values One side of a difference, which rounding must not hide. */
+function side(values) {
+  const shown = Object.entries(values ?? {}).map(([name, value]) => [name, typeof value === "number" ? exact.format(value) : value]);
+  return pairs(Object.fromEntries(shown), values ? "It is there" : "It is not there");
+}
 
 /** One showing of a playback. It outlives the page's refreshes, and redraws itself between them. */
 export class Screening {
@@ -20,6 +38,7 @@ export class Screening {
     this.tick = this.moment;
     this.chosen = Math.max(playback.things.findIndex((thing) => thing.marked), 0);
     this.view = framing(playback, false);
+    this.colours = coloursOf(playback);
   }
 
   draw = () => h("div.screening", this.#panels());
@@ -52,11 +71,14 @@ export class Screening {
     const { from, to, tick_rate: rate } = this.playback;
     const [first, began] = [this.tick === to || this.tick === this.moment ? from : this.tick, performance.now()];
     const advance = () => {
-      this.tick = Math.min(first + Math.floor((performance.now() - began) / 1000 * rate), to);
-      this.#frame = this.tick < to ? requestAnimationFrame(advance) : 0;
+      const tick = Math.min(first + Math.floor((performance.now() - began) / 1000 * rate), to);
+      this.#frame = tick < to ? requestAnimationFrame(advance) : 0;
+      if (tick === this.tick && this.#frame) return;
+      this.tick = tick;
       if (!this.#redraw()) this.stop();
     };
     advance();
+    this.#redraw();
   }
 
   /** @param {number} thing */
@@ -79,11 +101,11 @@ export class Screening {
 
   /** @returns {Child} */
   #panels() {
-    const { playback, tick, view, chosen } = this;
+    const { playback, tick, view, colours, chosen } = this;
     const states = playback.things.map((thing) => stateAt(thing, tick, playback.tick_rate));
     return [
       panel("Replay", [
-        h("div.theatre", stage(playback, { tick, view, chosen, states, choose: this.#choose }), this.#inspector(states)),
+        h("div.theatre", stage(playback, { tick, view, colours, chosen, states, choose: this.#choose }), this.#inspector(states)),
         this.#controls(),
       ], this.#legend(), h("button", { onclick: this.#reframe }, this.#whole ? "Show the action" : "Show the whole map")),
       this.#differences(),
@@ -93,8 +115,9 @@ export class Screening {
 
   #legend() {
     const { playback } = this;
-    const drawn = playback.things.filter((thing) => thing.sort === "object" && thing.changes.some((change) => change.at));
-    const keys = new Map(drawn.map((thing) => [thing.player ? (thing.player === playback.host ? "host" : "peer") : thing.kind, colourOf(playback, thing)]));
+    /** @param {Thing} thing */
+    const key = ({ player, kind }) => (player ? (player === playback.host ? "host" : "peer") : kind);
+    const keys = new Map(playback.things.flatMap((thing, i) => (isDrawn(thing) ? [[key(thing), this.colours[i]]] : [])));
     return h("ul.legend", [...keys, ["in dispute", "claim"]].map(([name, colour]) => h("li", h(`i.dot.${colour}`), name)));
   }
 
@@ -125,23 +148,23 @@ export class Screening {
   }
 
   #differences() {
-    const { things, differences } = this.playback;
+    const { things, differences, fault } = this.playback;
     const title = "The host's claim and the replay";
-    if (!differences.length) return panel(title, empty("Nothing that can be drawn differs. The finding is about the host's log, or about state that no player sees."));
-    return panel(title, table(differences, { key: (d) => `${d.thing} ${d.tick}`, none: "" }, {
+    if (!differences.length) return panel(title, empty(NO_DIFFERENCE[fault] ?? NO_DIFFERENCE.log));
+    return panel(title, table(differences.slice(0, MAX_DIFFERENCES), { key: (d) => `${d.thing} ${d.tick}`, none: "" }, {
       What: (d) => this.#title(things[d.thing]),
-      When: (d) => [this.#seconds(d.tick), " ", things[d.thing].marked && badge("the finding", "bad"), h("small.dim", `tick ${number(d.tick)}`)],
-      "The host claims": (d) => h("div.claimed", pairs(d.claimed ?? null, d.claimed ? "It is there" : "It is not there")),
-      "The replay gives": (d) => pairs(d.replayed ?? null, d.replayed ? "It is there" : "It is not there"),
+      When: (d) => [this.#seconds(d.tick), " ", things[d.thing].marked && d.tick === this.moment && badge("the finding", "bad"), h("small.dim", `tick ${number(d.tick)}`)],
+      Claimed: (d) => h("div.claimed", side(d.claimed)),
+      Replayed: (d) => side(d.replayed),
       Actions: (d) => h("button", { onclick: () => this.#seek(d.tick, d.thing) }, "Show"),
-    }));
+    }), differences.length > MAX_DIFFERENCES && h("span.dim", `The first ${MAX_DIFFERENCES} of ${number(differences.length)}`));
   }
 
   /** @type {(title: string, sort: Thing["sort"], states: (State | undefined)[]) => Child} */
   #list(title, sort, states) {
     const rows = this.playback.things.map((thing, i) => ({ thing, i })).filter(({ thing }) => thing.sort === sort);
     return panel(title, table(rows, { key: ({ i }) => i, none: "There are none." }, {
-      Name: ({ thing }) => this.#title(thing),
+      Name: ({ thing }) => [this.#title(thing), thing.marked && badge("in dispute", "bad")],
       "At this tick": ({ i }) => pairs(states[i]?.values ?? null, "nothing"),
     }));
   }

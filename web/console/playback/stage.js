@@ -10,6 +10,7 @@ const MARGIN = 4;
 const LEAST_WIDTH = 24;
 const BODY = 0.4; // the radius of what does not say its own
 const TEXT = 1 / 64; // of the picture's width
+const KIND_COLOURS = [3, 1, 5, 2]; // those least like a player's, or a dispute's
 
 /** @type {(points: Point[]) => string} */
 const through = (points) => `M${points.map((p) => p.join(" ")).join("L")}`;
@@ -32,12 +33,18 @@ export function framing({ map, things, differences }, whole) {
   return [(left + right - width) / 2, (top + bottom - width / SHAPE) / 2, width, width / SHAPE];
 }
 
-/** @type {(playback: Playback, thing: Thing) => string} The class that colours it. Each class of object has its own. */
-export function colourOf({ host, things }, { player, kind }) {
-  if (player) return player === host ? "host" : colour(0);
-  const kinds = [...new Set(things.filter((t) => t.sort === "object" && !t.player).map((t) => t.kind))];
-  return colour(1 + (kinds.indexOf(kind) + 1) % 5);
+/** @type {(playback: Playback) => string[]} The class that colours each thing. */
+export function coloursOf({ host, things }) {
+  const kinds = [...new Set(things.filter((t) => isDrawn(t) && !t.player).map((t) => t.kind))];
+  return things.map(({ sort, player, kind }) => {
+    if (sort !== "object") return "claim";
+    if (player) return player === host ? "host" : colour(0);
+    return colour(KIND_COLOURS[Math.max(kinds.indexOf(kind), 0) % KIND_COLOURS.length]);
+  });
 }
+
+/** @param {Thing} thing */
+export const isDrawn = (thing) => thing.sort === "object" && thing.changes.some((change) => change.at);
 
 /** @type {(thing: Thing, values: Record<string, unknown>, at: Point, least: number) => { shape: Element[], radius: number }} */
 function body(thing, values, [x, y], least) {
@@ -53,23 +60,28 @@ function body(thing, values, [x, y], least) {
 
 /**
  * @param {Playback} playback
- * @param {{ tick: number, view: Box, chosen: number, states: (State | undefined)[], choose: (thing: number) => void }} now
+ * @param {{ tick: number, view: Box, colours: string[], chosen: number, states: (State | undefined)[], choose: (thing: number) => void }} now
  */
-export function stage(playback, { tick, view, chosen, states, choose }) {
+export function stage(playback, { tick, view, colours, chosen, states, choose }) {
   const { map, things, differences } = playback;
   const text = view[2] * TEXT;
   /** @type {(at: Point, above: number, words: string) => Element} */
   const label = ([x, y], above, words) => h("text", { x, y: y - above - text * 0.6 }, words);
 
-  const places = map.places.map(({ name, at, outline }) =>
-    h("g.place", outline ? h("path", { d: `${through(outline)}z` }) : h("circle", { cx: at[0], cy: at[1], r: text / 4 }), label(at, -2.4 * text, name)));
+  /** @param {Point} at */
+  const isNear = (at) => at.every((n, axis) => n > view[axis] - view[2] / 2 && n < view[axis] + view[axis + 2] + view[2] / 2);
+  const places = map.places.filter((place) => isNear(place.at)).map(({ name, at, outline }) => {
+    const foot = (outline ?? []).reduce((most, corner) => Math.max(most, corner[1]), at[1]);
+    const shape = outline ? h("path", { d: `${through(outline)}z` }) : h("circle", { cx: at[0], cy: at[1], r: text / 4 });
+    return h("g.place", shape, label([at[0], foot], -1.8 * text, name));
+  });
 
   const objects = things.map((thing, i) => {
     const state = states[i];
     if (!state?.at || thing.sort !== "object" && !thing.marked) return null;
     const { shape, radius } = body(thing, state.values, state.at, text / 4);
     const ring = { cx: state.at[0], cy: state.at[1], r: radius + text * 0.6 };
-    return h(`g.thing.${thing.sort === "object" ? colourOf(playback, thing) : "claim"}`, { "data-key": i, onclick: () => choose(i) },
+    return h(`g.thing.${colours[i]}`, { "data-key": i, onclick: () => choose(i) },
       h("title", nameOf(playback, thing)),
       thing.player && h("path.trail", { d: through([...state.trail, state.at]) }),
       thing.sort === "object" && shape,
@@ -85,7 +97,7 @@ export function stage(playback, { tick, view, chosen, states, choose }) {
       h("title", `Where the host says that ${nameOf(playback, things[thing])} is`),
       real && h("path", { d: through([real, at]) }),
       h("circle", { cx: at[0], cy: at[1], r: radius }),
-      (things[thing].marked || thing === chosen) && label(at, -radius - 1.7 * text, "claimed"));
+      (things[thing].marked || thing === chosen) && label(at, radius, "claimed"));
   });
 
   return h("svg.stage", { viewBox: view.join(" "), "font-size": text, role: "img", "aria-label": `${map.name} at tick ${tick}` },

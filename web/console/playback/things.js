@@ -22,6 +22,7 @@ import { capital } from "../format.js";
 /**
  * @typedef {object} Playback
  * @property {string} result
+ * @property {string} fault
  * @property {string} reason
  * @property {number} tick Of the verdict.
  * @property {number} host

@@ -7,6 +7,7 @@ import { Operator } from "./operator.js";
 import { ADMIN, READER, Studio } from "./studio.js";
 
 const NAME = "<img src=x><b>Ada</b>";
+const CHEAT = "<b>Eve</b>";
 const CHAT = "<script>alert(1)</script> & <a href=//x>hi</a>";
 
 const studio = new Studio();
@@ -131,6 +132,7 @@ test("a case is closed, and rules and builds are edited", async (t) => {
 });
 
 test("a title file is published, aimed, scheduled, withdrawn and restored", async (t) => {
+  studio.cheat((await studio.guest(CHEAT)).token); // now that no test minds a case, so that it is caught by the time that one wants it
   const served = async (query = "") => (await studio.ask(bo.token, `GET /v1/titles/motd${query}`)).text();
   const op = await asAdmin(t, "/console/titles");
   await op.begin("New file", { Name: "motd", Content: '{"text": ' });
@@ -220,6 +222,38 @@ test("a refresh disturbs no typing, and a lost node leaves the page up with a wa
 
   await op.page.goto(studio.url("/console/players/999999"));
   await op.sees(/no player 999999/, op.page.getByRole("alert"));
+});
+
+test("a cheating host's case replays, and sets its claim beside the truth", async (t) => {
+  const op = await asAdmin(t, "/console/cases");
+  await op.row(CHEAT, "audit:failed").waitFor({ timeout: 60_000 });
+  await op.follow("Replay the evidence", op.row(CHEAT));
+  await op.sees('The host of "cave"', op.panel("What was found"));
+  const finding = op.row("the finding");
+  const [claimed, replayed] = await Promise.all(["Claimed", "Replayed"].map((side) => finding.locator(`[data-label="${side}"]`).textContent()));
+  assert.notEqual(claimed, replayed);
+
+  const slider = op.page.getByRole("slider", { name: "Tick" });
+  const avatar = op.page.locator(".stage .host");
+  const [first, moment] = [await slider.getAttribute("min"), await slider.inputValue()];
+  const atMoment = await avatar.locator(".body").getAttribute("cx");
+  await op.sees(CHEAT, avatar.locator("text"));
+  await slider.press("Home");
+  await op.page.getByRole("img", { name: `cave at tick ${first}` }).waitFor();
+  assert.notEqual(await avatar.locator(".body").getAttribute("cx"), atMoment);
+  assert.equal(await op.page.locator(".ghost").count(), 0);
+
+  await op.page.getByRole("button", { name: "Play" }).click();
+  await op.page.getByRole("img", { name: `cave at tick ${first}`, exact: true }).waitFor({ state: "detached" });
+  await op.page.getByRole("button", { name: "Go to the finding" }).click();
+  assert.equal(await slider.inputValue(), moment);
+  assert.equal(await op.page.locator("#page b").count(), 0);
+
+  const [evidence] = await Promise.all([op.page.waitForEvent("download"), op.page.getByRole("button", { name: "Save the evidence" }).click()]);
+  const { cases: [{ evidence: size }] } = await studio.call(READER, "GET /v1/admin/cases");
+  assert.equal(readFileSync(await evidence.path()).length, size);
+  await op.visit("Nodes");
+  await op.panel("Audits").locator("[data-label=Failed]").getByRole("link").waitFor();
 });
 
 test("the read-only role sees every page, on a phone, with no button that changes anything", async (t) => {

@@ -13,10 +13,11 @@ export class Studio {
   #bots = new AbortController();
 
   async start() {
-    this.program = await goBuild("./cmd/orrery");
+    [this.program, this.cheater] = await Promise.all([goBuild("./cmd/orrery"), goBuild("./internal/browsertest/cheater")]);
     this.game = tempDir();
     cpSync(path.join(root, "web/test/console/game"), this.game, { recursive: true });
     cpSync(path.join(root, "web/test/play/game/lane.tmx"), path.join(this.game, "lane.tmx"));
+    cpSync(path.join(root, "internal/cheat/mission/cave.tmx"), path.join(this.game, "cave.tmx"));
     this.server = await startServer(this.program, [
       "serve", this.game, "--listen", "127.0.0.1:0", "--data", tempDir(), "--admin-key", ADMIN, "--reader-key", READER,
     ]);
@@ -34,6 +35,12 @@ export class Studio {
   /** Starts a fireteam of bots, which play until the studio stops. */
   play(players) {
     this.#run(["bots", "--activity", "vigil", "--players", String(players), "--relay-only", "--limit", "5m"], { signal: this.#bots.signal })
+      .catch((error) => assert.equal(error.name, "AbortError", error.message));
+  }
+
+  /** Starts a player who hosts, and teleports, until the studio stops. */
+  cheat(token) {
+    promisify(execFile)(this.cheater, [this.server.url, token, "heist", "teleport"], { signal: this.#bots.signal })
       .catch((error) => assert.equal(error.name, "AbortError", error.message));
   }
 
