@@ -72,6 +72,7 @@ func FuzzMatch(f *testing.F) {
 	for _, m := range []match.Message{&snapshot, ending, &match.Leave{}, &match.Refusal{Reason: "full"}} {
 		f.Add(uint8(8), codec.Packet(nil, m).Data, codec.Packet(nil, m).Data)
 	}
+	f.Add(uint8(3), []byte(nil), codec.Packet(nil, &match.Refusal{}).Data) // which stops the peer just before the start
 	recorded, tick := newTable(), uint8(0)
 	recorded.tap = func(up bool, data []byte) {
 		if up {
@@ -101,8 +102,8 @@ func FuzzMatch(f *testing.F) {
 			table.peers[liar-1].Receive(table.now, down)
 			table.play(5)
 		}
-		if at%16 < 3 {
-			table.play(int(relay.JoinWithin / (100 * ms))) // a player who never joins is waited for
+		if table.core.Head() < 12 {
+			table.play(int((relay.JoinWithin + 2*time.Second) / (100 * ms))) // a player who has not joined is waited for
 		}
 		for _, peer := range table.peers[:liar-1] {
 			if s := peer.Status(table.now); s.Err != nil || s.Desync != nil || s.Confirmed < 8 {
