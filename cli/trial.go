@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/check"
 	"github.com/orrery/orrery/internal/trial"
 )
@@ -20,7 +21,7 @@ import (
 func trialCommand(game client.Game) *cobra.Command {
 	options := trial.Options{Game: game}
 	var crowd trial.Crowd
-	var faults, links string
+	var faults, links, cheating string
 	var sweep, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "trial DIR",
@@ -31,9 +32,13 @@ the same seed repeats it exactly. The command fails unless the activity is compl
 
 With --fireteams, a crowd shares one world. Each fireteam starts another activity
 when it finishes one, and friends come and go. The command then fails if a script
-faults, an activity is stuck, or Orrery breaks a promise, such as paying each reward once.`,
+faults, an activity is stuck, or Orrery breaks a promise, such as paying each reward once.
+
+With --cheat, the stock game's first host is dishonest and every window is audited,
+to show what the mission does when a host is caught.`,
 		Example: `  orrery trial mygame --activity vault --faults all --seed 7
   orrery trial mygame --activity vault --sweep
+  orrery trial mygame --activity vault --cheat damage
   orrery trial mygame --activity story,patrol --fireteams 100 --for 1h --faults all`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
@@ -43,14 +48,25 @@ faults, an activity is stuck, or Orrery breaks a promise, such as paying each re
 			if options.Links, err = trial.ParseLinks(links); err != nil {
 				return err
 			}
+			if cmd.Flags().Changed("cheat") {
+				if options.Cheat, err = cheat.Parse(cheating); err != nil {
+					return err
+				}
+			}
 			if options.Content, err = check.Load(args[0], game); err != nil {
 				return err
 			}
 			if slices.ContainsFunc([]string{"fireteams", "for", "fps"}, cmd.Flags().Changed) || strings.Contains(options.Activity, ",") {
+				if options.Cheat != "" {
+					return errors.New("--cheat is for one fireteam on one activity, not for a crowd")
+				}
 				if sweep {
 					return errors.New("--sweep is for one fireteam on one activity, not for a crowd")
 				}
 				return runCrowd(cmd, options, crowd, asJSON)
+			}
+			if sweep && options.Cheat != "" {
+				return errors.New("--sweep compares honest runs: leave out --cheat")
 			}
 			if sweep {
 				return runSweep(cmd, options, asJSON)
@@ -59,7 +75,8 @@ faults, an activity is stuck, or Orrery breaks a promise, such as paying each re
 			if err != nil {
 				return err
 			}
-			return conclude(cmd, asJSON, report, report.Outcome == client.Complete, func(w io.Writer) { printTrial(w, options, report) })
+			passed := report.Outcome == client.Complete && (report.Cheat == nil || report.Cheat.Lies > 0)
+			return conclude(cmd, asJSON, report, passed, func(w io.Writer) { printTrial(w, options, report) })
 		},
 	}
 	flags := cmd.Flags()
@@ -71,6 +88,7 @@ faults, an activity is stuck, or Orrery breaks a promise, such as paying each re
 	flags.Uint64Var(&options.Seed, "seed", 1, "decides everything that is left to chance")
 	flags.StringVar(&faults, "faults", "none", "what goes wrong: none, host, server, network or all")
 	flags.StringVar(&links, "links", "mixed", "how stations reach each other: direct, relay, or mixed, which the seed decides for each pair")
+	flags.StringVar(&cheating, "cheat", "", "one player cheats in this `way`: "+cheat.Names())
 	flags.BoolVar(&sweep, "sweep", false, "play again for each sensor change, killing the host there, and report any run that ends differently")
 	flags.DurationVar(&options.Limit, "limit", trial.DefaultLimit, "how much virtual time the activity has before it counts as stuck")
 	flags.BoolVar(&asJSON, "json", false, "report as JSON")
@@ -109,6 +127,7 @@ func printCrowd(w io.Writer, r trial.CrowdReport) {
 	fmt.Fprintf(w, "%s joined, %s, %s between instances, %s\n",
 		counted(r.Joins, "friend"), counted(r.Crossings, "crossing"), counted(r.Moves, "move"), counted(r.Rewards, "reward"))
 	fmt.Fprintf(w, "at most %s and %d AI in an instance\n", counted(r.MostSeats, "seat"), r.MostAI)
+	printAudits(w, r.Audits)
 	fmt.Fprintf(w, "seed %d, %s killed, %s, %s, hash %s\n",
 		r.Seed, counted(r.Kills, "host"), counted(r.Restarts, "server restart"), counted(r.DirectLinks, "direct link"), r.Hash)
 }
@@ -141,5 +160,31 @@ func printTrial(w io.Writer, options trial.Options, report trial.Report) {
 	}
 	printRefusals(w, report.Refusals)
 	printReport(w, report.Report)
+	printCheat(w, report.Cheat)
+	printAudits(w, report.Audits)
 	fmt.Fprintf(w, "seed %d, %s, %s, hash %s\n", options.Seed, counted(report.Restarts, "server restart"), counted(report.DirectLinks, "direct link"), report.Hash)
+}
+
+func printCheat(w io.Writer, c *trial.Cheating) {
+	switch {
+	case c == nil:
+	case c.Lies == 0:
+		fmt.Fprintf(w, "player %d had no chance to cheat (%s): try another seed, fewer faults or another cheat\n", c.Player, c.Kind)
+	case c.Caught:
+		fmt.Fprintf(w, "player %d cheated %s (%s), and was caught\n", c.Player, counted(c.Lies, "time"), c.Kind)
+	default:
+		fmt.Fprintf(w, "player %d cheated %s (%s), and was not accused\n", c.Player, counted(c.Lies, "time"), c.Kind)
+	}
+}
+
+func printAudits(w io.Writer, a trial.Audits) {
+	for _, accused := range a.Accusations {
+		fmt.Fprintf(w, "  player %d was accused at %.1f s, in %s: %s\n", accused.Player, accused.At, accused.Bubble, accused.Reason)
+	}
+	if a.Sealed > 0 {
+		fmt.Fprintf(w, "%s sealed; audits: %d passed, %d failed, %d unproven\n", counted(a.Sealed, "window"), a.Passed, a.Failed, a.Unproven)
+	}
+	if a.Held > 0 {
+		fmt.Fprintf(w, "%s held: %d forfeited, %d withheld\n", counted(a.Held, "reward"), a.Forfeited, a.Withheld)
+	}
 }

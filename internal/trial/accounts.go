@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ type accounts struct {
 	owed       map[actor.ID][]debt // by player
 	purses     map[actor.ID]purse
 	rewards    int
+	escrow     escrow
 }
 
 type debt struct {
@@ -33,6 +35,10 @@ type debt struct {
 type purse struct {
 	items  map[string]int64
 	claims map[string]claim
+
+	// doubts are those despite which they were paid. No trial lasts until the allowance is renewed.
+	doubts   []int64
+	withheld int
 }
 
 type claim struct {
@@ -41,17 +47,24 @@ type claim struct {
 }
 
 func newAccounts() *accounts {
-	return &accounts{journalled: map[actor.ID]uint32{}, owed: map[actor.ID][]debt{}, purses: map[actor.ID]purse{}}
+	return &accounts{
+		journalled: map[actor.ID]uint32{}, owed: map[actor.ID][]debt{}, purses: map[actor.ID]purse{}, escrow: escrow{stakes: map[stake]*decisions{}},
+	}
 }
 
 func (a *accounts) journal(from actor.ID, record []byte) error {
 	known := a.journalled[from]
-	return activity.Effects(record, func(to actor.ID, e mail.Effect) {
-		a.journalled[from] = max(a.journalled[from], e.Number)
-		if e.Number > known && (e.Kind == mail.Give || e.Kind == mail.Take) {
+	var broken error
+	err := activity.Effects(record, func(to actor.ID, e mail.Effect) {
+		if a.journalled[from] = max(a.journalled[from], e.Number); e.Number <= known {
+			return
+		}
+		broken = cmp.Or(broken, a.escrow.note(from, to, e))
+		if e.Kind == mail.Give || e.Kind == mail.Trust || e.Kind == mail.Take {
 			a.owed[to] = append(a.owed[to], debt{from, e})
 		}
 	})
+	return cmp.Or(err, broken)
 }
 
 // applied checks a player's answer to an activity's effects.
@@ -78,10 +91,17 @@ func (a *accounts) applied(now time.Time, player, to actor.ID, m mail.Applied) e
 }
 
 func (p purse) after(paid []debt, now time.Time, leeway time.Duration) purse {
-	next := purse{map[string]int64{}, map[string]claim{}}
+	next := purse{map[string]int64{}, map[string]claim{}, slices.Clone(p.doubts), p.withheld}
 	maps.Copy(next.items, p.items)
 	maps.Copy(next.claims, p.claims)
 	for _, e := range paid {
+		if e.Kind == mail.Trust && !slices.Contains(next.doubts, e.Doubt) {
+			if len(next.doubts) >= int(e.Allowance) {
+				next.withheld++
+				continue
+			}
+			next.doubts = append(next.doubts, e.Doubt)
+		}
 		last, claimed := next.claims[e.Key]
 		switch {
 		case e.Kind == mail.Take:
@@ -116,5 +136,13 @@ func (a *accounts) close(player actor.ID, has map[string]int64) error {
 	if owed := a.owed[player]; len(owed) > 0 {
 		return fmt.Errorf("%s was never paid the %d %s in the journal of %s", player, owed[0].Count, owed[0].Name, owed[0].activity)
 	}
-	return a.compare(player, has)
+	return cmp.Or(a.escrow.close(player), a.compare(player, has))
+}
+
+// withheld counts the rewards that were past a player's allowance for unproven play.
+func (a *accounts) withheld() (n int) {
+	for _, p := range a.purses {
+		n += p.withheld
+	}
+	return n
 }

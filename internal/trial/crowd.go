@@ -71,6 +71,8 @@ type CrowdReport struct {
 	MostSeats int `json:"most_seats"`
 	MostAI    int `json:"most_ai"`
 
+	Audits Audits `json:"audits"`
+
 	Kills       int       `json:"hosts_killed"`
 	Restarts    int       `json:"restarts"`
 	DirectLinks int       `json:"direct_links"`
@@ -278,7 +280,7 @@ func (c *crowd) verdict() (client.Outcome, error) {
 func (c *crowd) report(outcome client.Outcome, reason error, played time.Duration) CrowdReport {
 	report := CrowdReport{
 		Outcome: outcome, Seed: c.Seed, Seconds: played.Seconds(), Players: len(c.friends), Activities: c.tallies,
-		Rewards: c.accounts.rewards, MostSeats: c.seating.most, MostAI: c.mostAI,
+		Rewards: c.accounts.rewards, MostSeats: c.seating.most, MostAI: c.mostAI, Audits: c.audits(),
 		Kills: c.kills, Restarts: c.restarts, DirectLinks: c.directLinks(), Hash: c.hash(),
 		Refusals: append([]Refusal{}, c.refusals...),
 	}

@@ -110,9 +110,13 @@ func (r *run) between(low, high time.Duration) time.Duration {
 
 func (r *run) worsenLinks() {
 	for _, p := range r.Rig.Players {
+		delay := p.Conditions.Delay
 		p.Conditions = virtual.Conditions{
 			Delay: r.between(20*time.Millisecond, 90*time.Millisecond), Jitter: r.between(5*time.Millisecond, 40*time.Millisecond),
 			Loss: 0.01 + 0.04*r.Rand.Float64(), Duplicate: 0.01,
+		}
+		if p == r.cheater {
+			p.Conditions.Delay = delay // which decides whether it hosts
 		}
 	}
 }

@@ -71,6 +71,7 @@ func (r *run) isWalled(a, b schema.Player) bool {
 func (r *run) addPlayer() {
 	p, relayOnly := r.AddPlayer(goodLink), r.Links == Mixed && r.Rand.IntN(relayOnlyOneIn) == 0
 	p.Configure = func(config *client.Config) { config.Bot, config.RelayOnly = &counter{config.Bot, r}, relayOnly }
+	r.corrupt(p)
 	p.Launch()
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/activity"
+	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/rig"
 	"github.com/orrery/orrery/internal/virtual"
@@ -27,7 +28,12 @@ type run struct {
 	paths    paths
 	seating  *seating
 	accounts *accounts
+	court    *court
 	mostAI   int
+
+	// These are nil unless a player cheats.
+	cheat   *cheat.Cheat
+	cheater *rig.Player
 
 	// broken is the first promise that was not kept.
 	broken error
@@ -48,7 +54,7 @@ type run struct {
 }
 
 func newRun(o Options, players int) (*run, error) {
-	r := &run{Options: o, seating: newSeating(o.Content), accounts: newAccounts(), log: []string{}}
+	r := &run{Options: o, seating: newSeating(o.Content), accounts: newAccounts(), court: newCourt(), log: []string{}}
 	var err error
 	r.Rig, err = rig.New(rig.Options{
 		Game: o.Game, Content: o.Content, Seed: o.Seed, Unsent: r.committed,
@@ -76,6 +82,7 @@ func newRun(o Options, players int) (*run, error) {
 
 // committed sees each message of a committed turn once, even if it is lost with the server.
 func (r *run) committed(from, to actor.ID, message any) {
+	r.check(r.court.hear(r.Clock.Elapsed(), to, message))
 	switch m := message.(type) {
 	case mail.Booking:
 		r.seating.book(from, to, m)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/bots"
+	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/rig"
@@ -34,6 +35,10 @@ type Options struct {
 	Faults   Faults
 	Links    Links
 	Limit    time.Duration
+
+	// Cheat, if set, is how one player is dishonest: again and again, or just once.
+	Cheat     cheat.Kind
+	CheatOnce bool
 }
 
 // Report is how a trial went.
@@ -44,6 +49,9 @@ type Report struct {
 	Log         []string  `json:"log"`
 	Refusals    []Refusal `json:"refusals"`
 	Hash        string    `json:"hash"`
+
+	Audits Audits    `json:"audits"`
+	Cheat  *Cheating `json:"cheat,omitempty"`
 }
 
 // Run plays one trial. Its error is a reason why it could not be played at
@@ -64,6 +72,9 @@ type trial struct {
 
 func newTrial(o Options) (*trial, error) {
 	if err := o.complete(); err != nil {
+		return nil, err
+	}
+	if err := o.admitCheat(); err != nil {
 		return nil, err
 	}
 	r, err := newRun(o, o.Players)
@@ -132,5 +143,7 @@ func (t *trial) report() (Report, error) {
 			}
 		}
 	}
-	return report, nil
+	report.Cheat = t.cheating()
+	report.Audits = t.audits()
+	return report, t.broken
 }
