@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/bench/activities"
+	"github.com/orrery/orrery/bench/audit"
 	"github.com/orrery/orrery/bench/bandwidth"
 	"github.com/orrery/orrery/bench/child"
 	"github.com/orrery/orrery/bench/cluster"
@@ -33,6 +34,7 @@ import (
 
 var benchmarks = map[string]measure.Benchmark{
 	"activities": activities.Run,
+	"audit":      audit.Run,
 	"bandwidth":  bandwidth.Run,
 	"cluster":    cluster.Run,
 	"crowd":      crowd.Run,

@@ -41,6 +41,10 @@ var toyRuns = map[string]struct {
 		map[string]float64{"activities": 20, "changes": 60},
 		[]string{"wakes", "kb_per_activity", "per_core", "recover_ms"},
 	},
+	"audit": {
+		map[string]float64{"honest_seeds": 2, "false_accusations": 0, "cheats": 5, "caught_share": 1},
+		[]string{"windows_passed", "every_window_ms_per_bubble_s", "dedicated_ms_per_bubble_s"},
+	},
 	"bandwidth": {
 		map[string]float64{"bipeds": 31, "bubbles": 1},
 		[]string{"kbit_per_client", "kbit_up", "drawn_behind_ms", "ms_per_bubble_s"},
