@@ -7,6 +7,7 @@ import (
 
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/fixed"
+	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/rig"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/virtual"
@@ -36,6 +37,8 @@ type player struct {
 	level   *level.Level // that the heading is in
 	from    fixed.Vec2   // where the walk began
 	setOut  time.Time
+
+	cheat *cheat.Cheat // nil for an honest player
 
 	machine client.Machine
 	travel  wire.Travel // the last sent

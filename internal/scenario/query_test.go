@@ -33,6 +33,8 @@ func (s *scene) ask(query string) string {
 	switch query {
 	case "log":
 		return list(s.state().Log)
+	case "accused":
+		return s.accused()
 	case "host":
 		return fmt.Sprint(s.elected.Host)
 	case "reign":
@@ -74,6 +76,9 @@ func (s *scene) askSeveral(players []*player, query string) string {
 
 func (s *scene) askPlayer(p *player, query string) string {
 	s.t.Helper()
+	if query == "lies" {
+		return strconv.Itoa(p.cheat.Acts())
+	}
 	if p.Station == nil {
 		return "not running"
 	}

@@ -95,6 +95,8 @@ func (s *scene) directive(_ *testing.T, d *datadriven.TestData) string {
 		s.folder.addBubble(d.CmdArgs[0].Key, d.Input, d.CmdArgs[1:])
 	case "bubble":
 		s.folder.addBubbleScript(d.CmdArgs[0].Key, d.Input)
+	case "audit":
+		s.folder.tables["audit"] = d.Input
 	case "seeds":
 		s.seeds = min(seeds, uint64(s.number(d.CmdArgs[0].Key)))
 	case "commits":
@@ -156,6 +158,8 @@ func (s *scene) observe(from, to actor.ID, message any) {
 		}
 	case mail.Hosting:
 		s.elected = m
+	case mail.Accusation:
+		s.checkAccusation(m)
 	case mail.FromStation:
 		if report, ok := m.Message.(*wire.Report); ok && report.Reign < s.elected.Reign {
 			s.stale++

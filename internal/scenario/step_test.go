@@ -109,6 +109,8 @@ func (s *scene) playerStep(p *player, verb string, rest []string) {
 			s.wait(300 * time.Millisecond) // to reload
 			p.target, p.firing = position(s.objects(p, rest[0])[0]), press
 		}
+	case "cheats":
+		s.cheats(p, rest[len(rest)-1], rest[0] == "once")
 	case "fights":
 		p.auto = true
 	default:
