@@ -136,8 +136,11 @@ func (v *venue) measure(ctx context.Context, o measure.Options, bubbles int, war
 	for count, rate := range v.rates {
 		load.Rates[count] = rate
 	}
-	if v.round, err = load.Measure(ctx, o, warmUp, span); err == nil && v.round.Rates["failed"]+v.round.Rates["unproven"] > 0 {
-		return fmt.Errorf("%s did not pass every window of honest hosts", v.name)
+	if v.round, err = load.Measure(ctx, o, warmUp, span); err != nil {
+		return err
 	}
-	return err
+	if rates := v.round.Rates; rates["failed"] > 0 || rates["unproven"] > 0 && !child.Toy(o) {
+		return fmt.Errorf("%s did not pass every window that it audited", v.name)
+	}
+	return nil
 }

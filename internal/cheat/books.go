@@ -2,10 +2,12 @@ package cheat
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/hosting"
+	"github.com/orrery/orrery/internal/signed"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -16,7 +18,7 @@ var _ hosting.Accomplice = (*world)(nil)
 
 // Forge has a teammate charge a unit for a second, shooting and drawing its fire.
 func (w *world) Forge(inputs []hosting.Input) {
-	if w.cheat.Kind != Input {
+	if w.cheat.Kind != Input && w.cheat.Kind != Puppet {
 		return
 	}
 	if w.puppetry > 0 {
@@ -32,6 +34,11 @@ func (w *world) Forge(inputs []hosting.Input) {
 	})
 }
 
+// Overlooks goes on using the inputs of a teammate who can no longer sign for them, so that nothing seems amiss.
+func (w *world) Overlooks(refusal error) bool {
+	return w.cheat.Kind == Input && errors.Is(refusal, signed.ErrCredit)
+}
+
 // charge reports whether it has changed an input.
 func (w *world) charge(inputs []hosting.Input) bool {
 	for i := range inputs {
@@ -43,10 +50,9 @@ func (w *world) charge(inputs []hosting.Input) bool {
 		puppet := schema.View[skirmish.Avatar](o.Record)
 		aim := fixed.Vec2{X: target.X - puppet.X, Y: target.Y - puppet.Y}.Angle()
 		table, forged := skirmish.Schema.Inputs[0], skirmish.Controls{MoveX: aim.Vec().X, MoveY: aim.Vec().Y, Aim: aim, Fire: true}
-		packed := table.Pack(nil, schema.Bytes(&forged))
-		changed := !bytes.Equal(packed, in.Packed)
-		in.Packed = packed
-		return table.Unpack(in.Record, packed) == nil && changed
+		honest := table.Pack(nil, in.Record)
+		in.Record = schema.Bytes(&forged)
+		return !bytes.Equal(table.Pack(nil, in.Record), honest)
 	}
 	return false
 }

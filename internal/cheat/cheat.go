@@ -26,6 +26,7 @@ const (
 	Kills    Kind = "kills"
 	Input    Kind = "input"
 	Keyframe Kind = "keyframe"
+	Puppet   Kind = "puppet"
 	Retract  Kind = "retract"
 
 	// These need [Cheat.Board].
@@ -37,7 +38,7 @@ const (
 )
 
 // Kinds lists them all.
-var Kinds = []Kind{Damage, Teleport, Kills, Input, Keyframe, Retract, Handover, Command, Silence, Flight, Perjury}
+var Kinds = []Kind{Damage, Teleport, Kills, Input, Keyframe, Puppet, Retract, Handover, Command, Silence, Flight, Perjury}
 
 // Parse reads the name of a kind.
 func Parse(name string) (Kind, error) {

@@ -6,8 +6,9 @@ import "github.com/orrery/orrery/internal/wire"
 // that package cheat can tell the lies that an altered station could, and no
 // game can implement it.
 type Accomplice interface {
-	// Forge has a tick's inputs once they are admitted, before they are logged and used.
+	// Forge has a tick's inputs before they are checked, logged and used, and Overlooks why one is refused.
 	Forge(inputs []Input)
+	Overlooks(refusal error) bool
 
 	// Doctor has a window before it is sealed, and Plant a handover before it is signed.
 	Doctor(c *Course, w *Window, last bool)
@@ -18,6 +19,7 @@ type Accomplice interface {
 type honest struct{}
 
 func (honest) Forge([]Input)                 {}
+func (honest) Overlooks(error) bool          { return false }
 func (honest) Doctor(*Course, *Window, bool) {}
 func (honest) Plant(*wire.Handover)          {}
 

@@ -43,6 +43,7 @@ func (c *Course) Step(inputs []Input) {
 		c.step(slices.DeleteFunc(inputs, func(in Input) bool { return !c.plays(in.Player) }))
 		return
 	}
+	c.simulation.Forge(inputs)
 	// The simulation is given what the log will say, to the bit.
 	c.makeRoom(len(inputs))
 	if table := c.inputTable(); table != nil {
@@ -52,7 +53,6 @@ func (c *Course) Step(inputs []Input) {
 		}
 	}
 	inputs, _ = c.admit(inputs)
-	c.simulation.Forge(inputs)
 	c.note(&Entry{Kind: Stepped, Inputs: inputs})
 	c.recorder.steps++
 	c.step(inputs)
@@ -103,7 +103,7 @@ func (c *Course) admit(inputs []Input) (admitted []Input, refused *InputError) {
 	admitted = inputs[:0]
 	for _, in := range inputs {
 		in.Record = c.scratch.records[len(admitted)]
-		if err := c.check(&in, admitted); err == nil {
+		if err := c.check(&in, admitted); err == nil || c.simulation.Overlooks(err) {
 			admitted = append(admitted, in)
 		} else if refused == nil && c.recorder == nil {
 			refused = &InputError{in.Player, err}

@@ -43,7 +43,7 @@ func (s *scene) accused() string {
 
 // The second fight waits for the verdict, so it is the teammates' going on under a new host.
 const twoFights = `local yard = bubble("yard")
-	local guards = yard:squad("camp", { unit = "grunt", count = 3 })
+	local guards = yard:squad("camp", { unit = "grunt", count = 10 })
 	local warlord = yard:squad("camp", { unit = "boss" })
 	local caught
 	on("cheat", function(player) caught = player end)
@@ -76,7 +76,7 @@ func TestACheatLosesItsRewardsAndItsTeammatesGoOn(t *testing.T) {
 				got := s.steps(fmt.Sprintf(`1 cheats once by %s
 					start mission with 3
 					until 1 lies = 1
-					wait 3s
+					wait 6s # for a forger to run out of credit
 					1-3 fights
 					until 1-3 outcome = complete within 40s
 					print accused, log, 1 inventory, 2-3 inventory`, kind))

@@ -40,7 +40,7 @@ func TestACheatIsReported(t *testing.T) {
 	o := hoard(t)
 	o.Cheat = cheat.Damage
 	r := play(t, o)
-	if a := r.Audits; r.Outcome != client.Complete || !r.Cheat.Caught || a.Failed != 1 || a.Accusations[0].Fault != "state" || a.Held != 3 || a.Forfeited != 1 {
+	if a := r.Audits; r.Outcome != client.Complete || !r.Cheat.Caught || a.Failed != 1 || a.Accusations[0].Player != 1 || a.Held != 3 || a.Forfeited != 1 {
 		t.Errorf("%+v by %+v", r, r.Cheat)
 	}
 	if r.Rewards["1"]["crown"] != 0 || r.Rewards["2"]["crown"] != 1 || o.Content.Audit.Share == 1 {

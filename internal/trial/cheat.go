@@ -2,6 +2,7 @@ package trial
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/orrery/orrery/internal/cheat"
@@ -31,7 +32,7 @@ type Cheating struct {
 
 // admitCheat checks that a trial can have its cheat, and has every window audited.
 func (o *Options) admitCheat() error {
-	switch needsOthers := o.Cheat == cheat.Input || o.Cheat == cheat.Handover || o.Cheat == cheat.Perjury; {
+	switch needsOthers := slices.Contains([]cheat.Kind{cheat.Input, cheat.Puppet, cheat.Handover, cheat.Perjury}, o.Cheat); {
 	case o.Cheat == "":
 		return nil
 	case o.Game.Schema.Hash() != skirmish.Schema.Hash() || o.Content.SchemaFile != "":

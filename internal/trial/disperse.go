@@ -53,7 +53,7 @@ func (c *crowd) leftBehind() (err error) {
 			err = fmt.Errorf("%v after everyone had gone, %s was still %s", clearedWithin, id, state)
 		}
 	}
-	for _, kind := range []string{mail.FireteamKind, mail.InstanceKind, mail.ActivityKind, mail.DirectoryKind, mail.PlayerKind, mail.SessionKind} {
+	for _, kind := range []string{mail.FireteamKind, mail.InstanceKind, mail.ActivityKind, mail.AuditorKind, mail.DirectoryKind, mail.PlayerKind, mail.SessionKind} {
 		c.Node.Each(kind, func(id actor.ID, _ actor.Actor) { found(id, "running") })
 		for _, id := range c.Disk.IDs(kind) {
 			if c.Disk.Pinned(id) {
