@@ -123,11 +123,12 @@ func (in *instance) givesWay(now time.Time, host, successor *seat) bool {
 	e := &in.election
 	settled := now.Sub(e.elected) >= shortestReign // after which a host cannot stay by saying that it lacks the world
 	ready := (host.fitness.Current || settled) && successor.fitness.Current && !successor.disgraced(now)
-	if !ready || successor.reluctance() != host.reluctance() || in.cost(host)-in.cost(successor) < betterBy {
+	order := in.precedence(successor, host)
+	if !ready || order != 0 || in.cost(host)-in.cost(successor) < betterBy {
 		e.bettered = now
 	}
-	if successor.reluctance() != host.reluctance() {
-		return ready && successor.reluctance() < host.reluctance()
+	if order != 0 {
+		return ready && order < 0
 	}
 	return now.Sub(e.bettered) >= betterFor && settled
 }

@@ -91,9 +91,15 @@ func (in *instance) compare(now time.Time, a, b *seat) int {
 		trueFirst(!a.disgraced(now), !b.disgraced(now)),
 		trueFirst(a.complaining(now), b.complaining(now)),
 		trueFirst(a.fitness.Current, b.fitness.Current),
-		cmp.Compare(a.reluctance(), b.reluctance()),
+		in.precedence(a, b),
 		cmp.Compare(in.cost(a), in.cost(b)),
 	)
+}
+
+// precedence orders stations by what outweighs any cost: how long each can host,
+// and then whether its reign would be audited, since otherwise it proves nothing.
+func (in *instance) precedence(a, b *seat) int {
+	return cmp.Or(cmp.Compare(a.reluctance(), b.reluctance()), trueFirst(a.Trusted || in.auditable(a), b.Trusted || in.auditable(b)))
 }
 
 func (s *seat) disgraced(now time.Time) bool {
