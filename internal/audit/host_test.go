@@ -30,12 +30,11 @@ const (
 )
 
 var (
-	game      = skirmish.Game
-	secret    = []byte("what only the node knows")
-	bosKey    = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
-	guardsID  = sensor.NewID(1, guards)
-	yard      = sync.OnceValue(newYard)
-	squadKind = game.Schema.Sensor("squad")
+	game     = skirmish.Game
+	secret   = []byte("what only the node knows")
+	bosKey   = ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	guardsID = sensor.NewID(1, guards)
+	yard     = sync.OnceValue(newYard)
 )
 
 func newYard() *level.Level {

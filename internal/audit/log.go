@@ -125,9 +125,10 @@ func (r *replay) begin(e *hosting.Entry) bool {
 	c := r.course
 	if e.Kind == hosting.Adopted {
 		c.Readopt(hosting.Adapt(simulation), e)
-	} else if err := c.Continue(hosting.Adapt(simulation), &e.Handover); err != nil {
-		return r.fail(Handover, "the state that it began with does not load: %v", err)
 	} else {
+		if err := c.Continue(hosting.Adapt(simulation), &e.Handover); err != nil {
+			return r.fail(Handover, "the state that it began with does not load: %v", err)
+		}
 		r.judgeHandover(&e.Handover)
 	}
 	r.display(c, nil, false)
