@@ -177,13 +177,15 @@ func printCheat(w io.Writer, c *trial.Cheating) {
 	}
 }
 
+// printAudits says nothing of audits that made no difference to anyone.
 func printAudits(w io.Writer, a trial.Audits) {
+	if a.Held+len(a.Accusations) == 0 {
+		return
+	}
 	for _, accused := range a.Accusations {
 		fmt.Fprintf(w, "  player %d was accused at %.1f s, in %s: %s\n", accused.Player, accused.At, accused.Bubble, accused.Reason)
 	}
-	if a.Sealed > 0 {
-		fmt.Fprintf(w, "%s sealed; audits: %d passed, %d failed, %d unproven\n", counted(a.Sealed, "window"), a.Passed, a.Failed, a.Unproven)
-	}
+	fmt.Fprintf(w, "%s sealed; audits: %d passed, %d failed, %d unproven\n", counted(a.Sealed, "window"), a.Passed, a.Failed, a.Unproven)
 	if a.Held > 0 {
 		fmt.Fprintf(w, "%s held: %d forfeited, %d withheld\n", counted(a.Held, "reward"), a.Forfeited, a.Withheld)
 	}

@@ -11,12 +11,13 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/sharedtest"
 )
 
 var (
 	botsKeys  = []string{"error", "migrations", "outcome", "rewards", "seconds"}
-	trialKeys = []string{"direct_links", "error", "hash", "log", "migrations", "outcome", "refusals", "restarts", "rewards", "seconds"}
+	trialKeys = []string{"audits", "direct_links", "error", "hash", "log", "migrations", "outcome", "refusals", "restarts", "rewards", "seconds"}
 )
 
 type report struct {
@@ -163,6 +164,27 @@ func TestReportsAndExitCodes(t *testing.T) {
 	}
 }
 
+func TestATrialShowsACheat(t *testing.T) {
+	t.Parallel()
+	mission := t.TempDir()
+	if err := os.CopyFS(mission, cheat.Mission()); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		args []string
+		code int
+		want string
+	}{
+		{[]string{mission}, 0, "(kills), and was caught\n  player 1 was accused at "},
+		{[]string{smallGame(t), "--activity", "complete"}, 1, "player 1 had no chance to cheat"},
+	} {
+		p := launch(t, append([]string{"trial", "--cheat", "kills"}, c.args...)...)
+		if code := p.wait(); code != c.code || !strings.Contains(p.stdout.String(), c.want) {
+			t.Errorf("%v: got exit code %d and\n%s", c.args, code, p.stdout.String())
+		}
+	}
+}
+
 func TestMistakesAreExplained(t *testing.T) {
 	t.Parallel()
 	game, data := smallGame(t), t.TempDir()
@@ -184,6 +206,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		{"bots too many", "bots --server LIVE --activity complete --players 3", `"complete" takes`},
 		{"not a URL", "bots --server ftp://LIVE --activity complete", "is not a URL"},
 		{"unknown faults", "trial GAME --faults some", "some"},
+		{"unknown cheat", "trial GAME --cheat aimbot", `no cheat "aimbot": choose from damage, `},
+		{"a cheat in a crowd", "trial GAME --cheat damage --fireteams 2", "not for a crowd"},
 		{"unknown flag", "trial GAME --sede 1", "see orrery trial --help"},
 		{"as JSON", "trial GAME --activity compleet --json", `no activity "compleet"`},
 		{"unknown flag as JSON", "trial GAME --sede 1 --json", "see orrery trial --help"},
