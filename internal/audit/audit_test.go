@@ -222,6 +222,19 @@ func TestImpossibleLogsAreCaught(t *testing.T) {
 	expect(t, reseal(underWay(t).seal(), func(w *hosting.Window) { w.Log = append(w.Log, 0xff, 1) }), audit.Failed, bo, audit.Log, "no entry of kind 255")
 }
 
+func TestAnInputThatIsNotTheOneToBeSignedNamesItsPlayer(t *testing.T) {
+	h := elect(t, 1, func(m *wire.Roster) { m.Seats[0].Key = wire.Key{1} })
+	h.Adopt(hosting.Adapt(h.world), 0, new(replica.World))
+	h.play(5)
+	e := relog(h.seal(), func(log []hosting.Entry) []hosting.Entry {
+		log[3].Inputs[0].Packed = game.Schema.Inputs[0].Pack(nil, schema.Bytes(&skirmish.Controls{Use: true}))
+		return log
+	})
+	if v := expect(t, e, audit.Failed, bo, audit.Input, "player 7 is asked to sign for other inputs"); v.Victim != ada {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestAnAnswerMustBeWhatWasSealed(t *testing.T) {
 	for reason, edit := range map[string]func(*audit.Evidence){
 		"the log is not":           func(e *audit.Evidence) { e.Seal.Log[0]++ },

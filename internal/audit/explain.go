@@ -40,8 +40,12 @@ func explainReport(v *Verdict, m *wire.Report, sensors []*sensor.Sensor, l *leve
 	}
 }
 
-// explainState names the first object that a sealed state has wrong.
+// explainState names the player whose inputs a sealed state has wrong, or else the first object.
 func explainState(v *Verdict, claimed, replayed *hosting.Course) {
+	if v.Victim = replayed.Disputed(claimed); v.Victim != 0 {
+		v.Fault, v.Reason = Input, fmt.Sprintf("player %d is asked to sign for other inputs than those that were used", v.Victim)
+		return
+	}
 	var theirs, ours replica.World
 	claimed.Publish(&theirs)
 	replayed.Publish(&ours)

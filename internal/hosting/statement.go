@@ -16,3 +16,6 @@ func (c *Course) Accept(player schema.Player, statement []byte) *InputError {
 	c.note(&Entry{Kind: Stated, Player: player, Statement: statement})
 	return nil
 }
+
+// Disputed returns a player who would be asked to sign for other inputs in one course than in another, or zero.
+func (c *Course) Disputed(other *Course) schema.Player { return c.book.Disputed(&other.book) }
