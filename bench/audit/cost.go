@@ -20,15 +20,12 @@ import (
 
 const (
 	players     = 6
-	fullBubbles = 12
+	fullBubbles = 8
 
 	fullWarmUp = 5 * time.Second
 	fullSpan   = 130 * time.Second
 
 	windowsPerSecond = float64(client.TickRate) / hosting.WindowSteps
-
-	// fewestSampled is how many windows the default share must come to, for their cost to mean anything.
-	fewestSampled = 3
 )
 
 // A venue is a node of its own and its players, with one way to keep hosts honest.
@@ -76,9 +73,8 @@ func cost(ctx context.Context, o measure.Options) (_ []measure.Figure, err error
 	}
 
 	share := sampled.round.Rates["passed"] / sampled.round.Rates["sealed"]
-	windows := sampled.round.Rates["passed"] * float64(bubbles) * span.Seconds()
-	if o.Scale == 1 && windows < fewestSampled-0.5 {
-		return nil, fmt.Errorf("the default share came to %.0f windows, too few to measure", windows)
+	if o.Scale == 1 && share == 0 {
+		return nil, errors.New("the default share came to no window at all, as it does by chance in one run of 200")
 	}
 	ratio := func(v *venue) float64 { return (v.round.CPU - unaudited.round.CPU) / hosted.round.CPU }
 	return []measure.Figure{

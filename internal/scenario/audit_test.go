@@ -11,6 +11,7 @@ import (
 	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/mail"
+	"github.com/orrery/orrery/transport"
 )
 
 // cheats makes a player dishonest from their next launch.
@@ -25,6 +26,24 @@ func (s *scene) cheats(p *player, name string, once bool) {
 func (s *scene) checkAccusation(m mail.Accusation) {
 	if p := s.players[m.Player-1]; p.cheat == nil || p.cheat.Kind == cheat.Perjury {
 		s.fatalf("at %v, honest host %d is accused in reign %d (silent: %t): %v", s.Clock.Elapsed(), m.Player, m.Reign, m.Silent, m.Verdict)
+	}
+}
+
+// holdUp delays all that goes one way between a player and the server, and keeps it in order.
+func (s *scene) holdUp(p *player, outward bool, by time.Duration) {
+	p.Tamper = func(_ transport.Packet, out bool, pass func()) {
+		last := &p.heard
+		if out {
+			last = &p.spoken
+		}
+		at := s.Clock.Now()
+		if out == outward {
+			at = at.Add(by)
+		}
+		if at.After(*last) {
+			*last = at
+		}
+		s.Clock.At(*last, pass)
 	}
 }
 
@@ -92,6 +111,9 @@ func TestACheatLosesItsRewardsAndItsTeammatesGoOn(t *testing.T) {
 // Each mishap befalls the player P, for a time of up to T.
 var mishaps = []string{
 	"P hides and ticks every 1s; wait T; P shows",
+	"P hides and ticks every T; wait 50s; P shows",
+	"P hears late by T; wait 50s; P hears late by 0s",
+	"P speaks late by T; wait 50s; P speaks late by 0s",
 	"P hangs; wait T; P shows",
 	"P stalls T; wait T",
 	"P partitioned T; wait T",

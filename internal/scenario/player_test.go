@@ -40,6 +40,8 @@ type player struct {
 
 	cheat *cheat.Cheat // nil for an honest player
 
+	heard, spoken time.Time // when the last packet that is held up each way goes on
+
 	machine client.Machine
 	travel  wire.Travel // the last sent
 	fetched []string

@@ -163,6 +163,8 @@ func (s *scene) machineStep(p *player, verb string, rest []string) {
 		p.Hide(false, 0)
 	case "hangs":
 		p.Hide(false, time.Hour)
+	case "hears", "speaks":
+		s.holdUp(p, verb == "speaks", s.duration(rest[2]))
 	case "lags":
 		p.Conditions.Delay = s.duration(rest[0])
 	case "loses":
