@@ -1,10 +1,12 @@
 package auditor
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/orrery/orrery/actor"
+	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
 )
@@ -184,7 +186,16 @@ func (a *auditor) receiveAnswer(now time.Time, r *reign, link mail.Link, m *wire
 	}
 }
 
+// time bounds how long a seal took to come. A host's ticks keep pace with the clock, and its first seal was made after its election.
+func (r *reign) time(now time.Time, m *wire.Seal) {
+	r.FirstTick = cmp.Or(r.FirstTick, m.Tick)
+	r.Late = now.Sub(r.Began)-time.Duration(m.Tick-r.FirstTick)*client.TickTime > Patience
+}
+
 func (a *auditor) strike(r *reign) {
+	if r.Late {
+		return // what it has said since the challenge may be older than that, and its answer on the way
+	}
 	if r.Strikes++; r.Strikes >= MaxStrikes {
 		a.convict(mail.Accusation{Player: r.Host, Reign: r.Number, Silent: true})
 	}

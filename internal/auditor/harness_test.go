@@ -12,6 +12,7 @@ import (
 	"github.com/orrery/orrery/internal/auditor"
 	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/content"
+	"github.com/orrery/orrery/internal/hosting"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/internal/wire"
@@ -203,7 +204,7 @@ func (p *host) report(window uint32) {
 }
 
 func (p *host) seal(last bool) {
-	p.seals = append(p.seals, &wire.Seal{Instance: instance, Reign: p.reign, Window: p.open(), Size: windowSize, Last: last})
+	p.seals = append(p.seals, &wire.Seal{Instance: instance, Reign: p.reign, Window: p.open(), Tick: p.open() * hosting.WindowSteps, Size: windowSize, Last: last})
 	p.send(p.seals[len(p.seals)-1])
 }
 

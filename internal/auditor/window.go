@@ -57,6 +57,10 @@ type reign struct {
 	// Strikes counts the challenges that it has ignored since it last answered one.
 	Strikes int `json:"strikes,omitempty"`
 
+	// FirstTick is its first seal's. Late is set if its latest may have been on its way for longer than Patience.
+	FirstTick uint32 `json:"first_tick,omitempty"`
+	Late      bool   `json:"late,omitempty"`
+
 	sealing, fetching errand
 	gap               bool // a seal has come out of turn
 }
@@ -171,6 +175,7 @@ func (a *auditor) receiveSeal(t *actor.Turn, r *reign, m *wire.Seal) {
 	}
 	w := a.window(t.Now, r, m.Window)
 	w.Seal, w.Sealed = &seal{m}, t.Now
+	r.time(t.Now, m)
 	w.Wanted = w.Wanted || r.Strikes > 0 || t.Rand.Float64() < a.Share
 	r.Next, r.Skipping, r.gap, r.sealing = m.Window+1, false, false, errand{}
 	a.unsaved = true
