@@ -47,6 +47,13 @@ var (
 	names = []string{1: "Ada", "Bo", "Cy", "Di", "Ed", "Flo"}
 )
 
+func nameOf(p schema.Player) string {
+	if int(p) < len(names) {
+		return names[p]
+	}
+	return fmt.Sprint("Guest ", p)
+}
+
 // tester is what *testing.T and *rapid.T share.
 type tester interface {
 	Helper()
@@ -215,7 +222,7 @@ func (h *harness) roster(players ...schema.Player) {
 	h.mission.Members = nil
 	for _, p := range players {
 		h.mission.Members = append(h.mission.Members, mail.Member{
-			Player: p, Name: names[p], Bubble: h.here.Bubble, Session: mail.Session(names[p]), Character: &mail.Character{Serial: 1},
+			Player: p, Name: nameOf(p), Bubble: h.here.Bubble, Session: mail.Session(nameOf(p)), Character: &mail.Character{Serial: 1},
 			Activity: h.mission.Activity, Mission: h.missionOf(p),
 		})
 	}

@@ -1,7 +1,9 @@
 package activity
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/orrery/orrery/internal/wire"
@@ -167,8 +169,18 @@ func (r *run) noteDepartures(roster []member) {
 				delete(stage.Departed, m.id)
 			}
 		}
+		for len(stage.Departed) > MaxDeparted {
+			delete(stage.Departed, stage.Departed.first())
+		}
 		if len(stage.Departed) == 0 {
 			stage.Departed = nil
 		}
 	}
+}
+
+// first returns who left longest ago.
+func (d departures) first() schema.Player {
+	return slices.MinFunc(slices.Collect(maps.Keys(d)), func(a, b schema.Player) int {
+		return cmp.Or(cmp.Compare(d[a], d[b]), cmp.Compare(a, b))
+	})
 }

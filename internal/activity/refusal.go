@@ -35,6 +35,9 @@ const (
 
 	// keepDeparted is how long a host may still see a player who has left, or is lingering.
 	keepDeparted = 15 * time.Second
+
+	// MaxDeparted is how many of those a stage remembers, while its host has nothing to report.
+	MaxDeparted = 256
 )
 
 // scrutiny is what a stage remembers in order to judge its host's reports.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/orrery/orrery/internal/activity"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
 )
 
 func TestWhatANewHostFindsIsJudgedAndChangesNothing(t *testing.T) {
@@ -45,5 +46,20 @@ function main() squad:place() wait(function() return squad.alive ~= 1 end) end`)
 	want := []string{"1 by 1:", "2 by 2:", "3 by 1: zone.entries health.fraction squad.alive switch.on"}
 	if !slices.Equal(got, want) || state.Outcome != wire.Running {
 		t.Errorf("the reigns are %q, and the outcome %q", got, state.Outcome)
+	}
+}
+
+func TestOnlyTheLastPlayersToLeaveAreRemembered(t *testing.T) {
+	h := begin(t, prelude+`function main() wait(function() return switch.on end) end`)
+	h.elect(1)
+	for p := range schema.Player(activity.MaxDeparted + 2) {
+		h.roster(1, 10+p)
+		h.pass(activity.WakeEvery)
+	}
+	for _, p := range []int{10, 11} {
+		h.deliver(h.draft(fmt.Sprint("switch@lever on=true used_by=", p)))
+		if h.pass(activity.WakeEvery); (h.state().Outcome == wire.Running) != (p == 10) {
+			t.Errorf("after a report that names player %d, the outcome is %q", p, h.state().Outcome)
+		}
 	}
 }

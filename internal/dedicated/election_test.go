@@ -11,6 +11,7 @@ import (
 	"github.com/orrery/orrery/internal/rig"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/virtual"
+	"github.com/orrery/orrery/internal/wire"
 )
 
 // A scene is two bots on a long mission, and two dedicated hosts.
@@ -101,6 +102,22 @@ func TestADedicatedHostIsReplacedWhenItDiesOrRetires(t *testing.T) {
 			t.Error("a retiring host did not hand its state over")
 		}
 		s.awaitCoin()
+	})
+}
+
+func TestAFalseComplaintSendsForNoSpare(t *testing.T) {
+	play(t, content.DedicatedHost, func(s *scene) {
+		s.await("dedicated host", 6*time.Second, isDedicated)
+		complaint := &wire.Complaint{Instance: wire.Instance(s.status().Instance), Reign: 1, Silence: 60000}
+		for range 2 * client.TickRate {
+			_ = s.players[0].Link.Send(wire.Encode(complaint))
+			s.Clock.Run(client.TickTime)
+			for _, p := range s.hosts {
+				if p != s.host() && p.Station.Status().Bubble != "" {
+					t.Fatalf("host %d was sent for", p.ID)
+				}
+			}
+		}
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/feed"
 	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/schema"
@@ -40,6 +41,11 @@ func (v *victim) picks(player schema.Player, packet transport.Packet, outward bo
 		v.escorted = slices.ContainsFunc(m.Seats, func(seat wire.Seat) bool { return seat.Escorted })
 	}
 	return false
+}
+
+func is[M wire.Message](message wire.Message) bool {
+	_, ok := message.(M)
+	return ok
 }
 
 // mistreat has the host keep a peer off its direct link, and treat their packets as it likes.
@@ -133,6 +139,22 @@ func TestAHostCannotPassForABadLinkAndStay(t *testing.T) {
 			t.Errorf("it lasted %v", took)
 		}
 	})
+	t.Run("by holding each mark until it is repeated", func(t *testing.T) {
+		t.Parallel()
+		a := newStroll(t, 0, 2)
+		host, _ := a.mistreat(&victim{snapshots: true}, a.dropping(1))
+		starve := host.Tamper
+		host.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+			if message, _ := wire.Decode(packet.Data); outward && is[*wire.Mark](message) {
+				a.Clock.After(1100*time.Millisecond, pass)
+			} else {
+				starve(packet, outward, pass)
+			}
+		}
+		if took := a.awaitChange(); took > 35*time.Second {
+			t.Errorf("it lasted %v", took)
+		}
+	})
 	t.Run("by delaying marks too", func(t *testing.T) {
 		t.Parallel()
 		a := newStroll(t, 0, 2)
@@ -207,6 +229,52 @@ func TestOneFalseAccuserDeposesNobody(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestAFalseAccuserIsNotMadeHeir(t *testing.T) {
+	t.Parallel()
+	a := newStroll(t, 0, 3)
+	host, liar := a.host(), a.peer()
+	liar.Station.SetMachine(client.Machine{FrameTime: 100 * time.Millisecond})
+	a.accuse(liar)
+	a.run(6 * time.Second)
+	host.Hide(true, 0)
+	if a.awaitChange(); a.host() == liar {
+		t.Error("a complaint made the worst machine the host")
+	}
+}
+
+func TestAFalseAccuserCannotFillItsHostsLink(t *testing.T) {
+	t.Parallel()
+	a := newStroll(t, 0, 2)
+	host, liar := a.host(), a.peer()
+	instance, table := wire.Instance(liar.Station.Status().Instance), a.Games.Current().Schema.Inputs[0]
+	inputs := feed.NewInputs(table, 1<<20)
+	mirror, record := feed.NewMirror(feed.Layout{}, client.TickTime, inputs, 0), table.New()
+	var flood func()
+	flood = func() {
+		for range feed.MaxInputs {
+			inputs.Add(record, a.Rand.Uint32())
+		}
+		m := &wire.Escort{Instance: instance, Reign: 1, Peer: liar.ID, Data: mirror.Write(nil, a.Clock.Now())}
+		_ = liar.Link.Send(wire.Encode(m))
+		a.Clock.After(10*time.Millisecond, flood)
+	}
+	a.accuse(liar)
+	a.run(time.Second)
+	flood()
+	unread := 0
+	host.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+		message, _ := wire.Decode(packet.Data)
+		if m, ok := message.(*wire.Escort); ok && !outward {
+			unread += len(m.Data)
+		} else if !is[*wire.Mark](message) {
+			pass()
+		}
+	}
+	if a.run(5 * time.Second); unread == 0 || unread > 32<<10 {
+		t.Errorf("%d bytes were sent to a host that had not read as far as a mark", unread)
 	}
 }
 

@@ -79,8 +79,7 @@ func (in *instance) hire(t *actor.Turn) {
 			in.unsaved, in.untold = true, true
 			return true
 		}
-		// A host whose link has closed will soon be deposed, so its successor is sent for now.
-		gone := seat.Player == s.Host && !seat.present() && !t.Now.Before(in.election.lenientUntil) || in.troubled(t.Now, longSilence) > 0 && seat.Player == s.Host
+		gone := seat.Player == s.Host && in.failing(t.Now, seat) // so its successor is sent for now
 		ask.Keep, ask.More = append(ask.Keep, seat.Player), ask.More && (!working || gone)
 		return false
 	})

@@ -56,9 +56,10 @@ type standing struct {
 	silence    time.Duration
 	deposed    time.Time
 
-	// escort is the one under way, and escortFor how long the last was for. No other begins before rested.
+	// escort is the one under way, and escortFor and scored are of the last. No other begins before rested.
 	escort    *escort
 	escortFor time.Duration
+	scored    score
 	rested    time.Time
 
 	// starver is set once an escort has shown that the station, as host, starved a peer.
@@ -90,7 +91,7 @@ func (in *instance) review(t *actor.Turn) {
 	s := &in.state
 	host := in.seat(s.Host)
 	if host == nil || host.present() && host.link.Station != s.Station {
-		in.elect(t, in.successor(t.Now, nil), nil)
+		in.elect(t, in.survivor(t.Now, nil), nil)
 		return
 	}
 	if t.Now.Before(in.election.lenientUntil) && !host.present() {
@@ -108,11 +109,10 @@ func (in *instance) review(t *actor.Turn) {
 	case successor == nil:
 	case in.starves():
 		host.starver = true
-		in.forgetComplaints() // or they would favour the peer whose world is the oldest
-		in.elect(t, in.successor(t.Now, host), nil)
+		in.elect(t, successor, nil)
 	case in.failed(t.Now, host):
 		host.deposed = t.Now
-		in.elect(t, successor, nil)
+		in.elect(t, in.survivor(t.Now, host), nil)
 	case host.present() && in.givesWay(t.Now, host, successor):
 		in.elect(t, successor, host)
 	}
@@ -158,7 +158,7 @@ func (in *instance) failed(now time.Time, host *seat) bool {
 			return true
 		}
 	}
-	if in.ignoresMarks(now) && !now.Before(in.election.lenientUntil) {
+	if in.failsEscort(now) && !now.Before(in.election.lenientUntil) {
 		return true
 	}
 	peers := 0
@@ -171,6 +171,16 @@ func (in *instance) failed(now time.Time, host *seat) bool {
 	return unheard >= 2 && 2*unheard > peers
 }
 
+// failing reports whether the host is likely to be deposed soon. A peer's word is
+// not enough for that: the host must also have used half its time for a probe.
+func (in *instance) failing(now time.Time, host *seat) bool {
+	if !host.present() {
+		return !now.Before(in.election.lenientUntil)
+	}
+	deadline := in.election.probe.deadline
+	return in.troubled(now, longSilence) > 0 && !deadline.IsZero() && deadline.Sub(now) <= probeFor/2
+}
+
 // troubled counts the peers that are complaining of at least so much silence.
 func (in *instance) troubled(now time.Time, silence time.Duration) (n int) {
 	for _, seat := range in.seats {
@@ -179,12 +189,6 @@ func (in *instance) troubled(now time.Time, silence time.Duration) (n int) {
 		}
 	}
 	return n
-}
-
-func (in *instance) forgetComplaints() {
-	for _, seat := range in.seats {
-		seat.complained = time.Time{}
-	}
 }
 
 func (s *seat) complaining(now time.Time) bool {

@@ -31,8 +31,10 @@ const (
 	// the answer to the last, by when the host has run feed.EscortTicks ticks and more.
 	holdFor = 200 * time.Millisecond
 
-	// A host that misses so many of the last 16 marks is starving the peer.
+	// A host that misses more of the last 16 marks is starving the peer. If some of
+	// those were lost, as snapshots may then have been, it fails only past missesInDoubt.
 	missesAllowed = 5
+	missesInDoubt = 11
 
 	// A mark is repeated after repeatMark. A host that has answered none for markWithin has failed.
 	repeatMark = time.Second
@@ -40,6 +42,9 @@ const (
 
 	// passEvery is the least time between two replies that are passed to the host. Each has all the inputs of the last.
 	passEvery = 10 * time.Millisecond
+
+	// maxUnread is how many bytes of replies are passed between two answers, so that a peer cannot fill its host's link.
+	maxUnread = 16 << 10
 
 	// markWait is how long a mark may wait for the host's next tick.
 	markWait = time.Second / 30
@@ -52,15 +57,19 @@ type escort struct {
 	peer, host mail.Link
 	until      time.Time
 	passed     time.Time
+	unread     int
 
 	mark     uint32
 	sent     time.Time // zero once the mark is answered
 	due      time.Time // when it is repeated, or the next is sent
 	answered time.Time
 
-	misses uint16        // a bit for each mark, the last lowest
-	trip   time.Duration // smoothed
+	score
+	trip time.Duration // smoothed
 }
+
+// score has a bit for each mark, the last lowest. A doubt is one that was repeated, or followed a change of link.
+type score struct{ misses, doubts uint16 }
 
 // fromEscort handles what a station says about the serving of a peer.
 func (in *instance) fromEscort(t *actor.Turn, from *seat, message any) {
@@ -94,7 +103,7 @@ func (in *instance) grieve(now time.Time, peer, host *seat, m *wire.Grievance) {
 		return
 	}
 	peer.escortFor = min(max(2*peer.escortFor, firstEscort), longestEscort)
-	peer.escort = &escort{input: in.input, peer: peer.link, until: now.Add(peer.escortFor), answered: now}
+	peer.escort = &escort{input: in.input, peer: peer.link, until: now.Add(peer.escortFor), answered: now, score: peer.scored}
 	in.untold = true
 }
 
@@ -108,11 +117,14 @@ func (in *instance) tendEscorts(t *actor.Turn, host *seat) {
 		case e == nil:
 			continue
 		case peer.link != e.peer || !t.Now.Before(e.until):
-			peer.escort, peer.rested, in.untold = nil, t.Now.Add(escortRest), true
+			peer.escort, peer.scored, peer.rested, in.untold = nil, e.score, t.Now.Add(escortRest), true
 			continue
 		case host.link != e.host:
 			// What was on its way by the old link is lost. The roster must be there before a mark.
-			e.Observer, e.host, e.misses = feed.NewObserver(e.input), host.link, 0
+			if !e.host.Session.IsZero() {
+				e.doubts |= 1
+			}
+			e.Observer, e.host = feed.NewObserver(e.input), host.link
 			e.sent, e.due = time.Time{}, t.Now.Add(holdFor)
 		case !t.Now.Before(e.due):
 			t.Send(host.link.Session, &wire.Mark{Instance: in.id, Reign: in.state.Reign, Peer: peer.Player, Number: e.nextMark(t)})
@@ -122,10 +134,10 @@ func (in *instance) tendEscorts(t *actor.Turn, host *seat) {
 }
 
 func (e *escort) passes(now time.Time, reply []byte) bool {
-	if now.Sub(e.passed) < passEvery || !e.Reply(reply) {
+	if now.Sub(e.passed) < passEvery || e.unread+len(reply) > maxUnread || !e.Reply(reply) {
 		return false
 	}
-	e.passed = now
+	e.passed, e.unread = now, e.unread+len(reply)
 	return true
 }
 
@@ -135,7 +147,7 @@ func (e *escort) nextMark(t *actor.Turn) uint32 {
 		e.Mark()
 		e.mark, e.sent = t.Rand.Uint32(), t.Now
 	} else {
-		e.misses = 0 // a node that loses marks may be losing snapshots too
+		e.doubts |= 1
 	}
 	return e.mark
 }
@@ -144,21 +156,27 @@ func (e *escort) judge(now time.Time, m *wire.Mark) {
 	if e.sent.IsZero() || m.Number != e.mark {
 		return
 	}
-	if e.misses <<= 1; !e.Served(m.Tick) {
+	if e.misses, e.doubts = e.misses<<1, e.doubts<<1; !e.Served(m.Tick) {
 		e.misses |= 1
 	}
 	e.trip += (now.Sub(e.sent) - e.trip) / 8
-	e.sent, e.answered, e.due = time.Time{}, now, now.Add(holdFor)
+	e.sent, e.answered, e.due, e.unread = time.Time{}, now, now.Add(holdFor), 0
 }
 
 // starves reports whether an escort has shown that the host starves its peer.
 func (in *instance) starves() bool {
-	return in.count(func(s *seat) bool { return s.escorted() && bits.OnesCount16(s.escort.misses) > missesAllowed }) > 0
+	return in.anyEscort(func(e *escort) bool { return e.doubts == 0 && bits.OnesCount16(e.misses) > missesAllowed })
 }
 
-// ignoresMarks reports whether the host has left an escort with no answer for too long. That may be its link's fault.
-func (in *instance) ignoresMarks(now time.Time) bool {
-	return in.count(func(s *seat) bool { return s.escorted() && now.Sub(s.escort.answered) >= markWithin }) > 0
+// failsEscort reports whether an escort has gone too badly for the host to stay, though its link may be to blame.
+func (in *instance) failsEscort(now time.Time) bool {
+	return in.anyEscort(func(e *escort) bool {
+		return now.Sub(e.answered) >= markWithin || bits.OnesCount16(e.misses) > missesInDoubt
+	})
+}
+
+func (in *instance) anyEscort(is func(*escort) bool) bool {
+	return in.count(func(s *seat) bool { return s.escorted() && is(s.escort) }) > 0
 }
 
 // measuredTrip returns the host's round trip as escorts find it, or zero. A host

@@ -74,22 +74,31 @@ func (s *seat) reluctance() int {
 }
 
 // successor returns the best station to host other than the one given, or nil.
-func (in *instance) successor(now time.Time, host *seat) (best *seat) {
+func (in *instance) successor(now time.Time, host *seat) *seat {
+	return in.best(now, host, func(*seat) bool { return true })
+}
+
+// survivor is the successor of a host that has failed, as others may have with
+// it. One that is complaining has just shown that it is alive.
+func (in *instance) survivor(now time.Time, host *seat) *seat {
+	return in.best(now, host, func(s *seat) bool { return s.complaining(now) })
+}
+
+func (in *instance) best(now time.Time, host *seat, alive func(*seat) bool) (best *seat) {
 	for seat := range in.stations {
-		if seat != host && seat.present() && in.mayHost(seat) && (best == nil || in.compare(now, seat, best) < 0) {
+		if seat != host && seat.present() && in.mayHost(seat) && (best == nil || in.compare(now, seat, best, alive) < 0) {
 			best = seat
 		}
 	}
 	return best
 }
 
-// compare orders candidates, the better first. One that is complaining has just
-// shown that it is alive.
-func (in *instance) compare(now time.Time, a, b *seat) int {
+// compare orders candidates, the better first.
+func (in *instance) compare(now time.Time, a, b *seat, alive func(*seat) bool) int {
 	return cmp.Or(
 		trueFirst(!a.barred, !b.barred),
 		trueFirst(!a.disgraced(now), !b.disgraced(now)),
-		trueFirst(a.complaining(now), b.complaining(now)),
+		trueFirst(alive(a), alive(b)),
 		trueFirst(a.fitness.Current, b.fitness.Current),
 		in.precedence(a, b),
 		cmp.Compare(in.cost(a), in.cost(b)),
