@@ -171,6 +171,7 @@ func (a *activity) wake(t *actor.Turn) {
 	record.Effects, record.Outcome, record.Hash = r.out.effects, r.outcome, r.hash()
 	t.Append(encode(&record))
 	a.account(&record)
+	tellHolds(t, &record)
 	for _, in := range record.Inputs {
 		switch in.kind {
 		case flagsInput:

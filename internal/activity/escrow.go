@@ -48,12 +48,12 @@ func (e *escrow) account(wake *wakeRecord) {
 
 func (e *escrow) note(findings *input) {
 	for _, host := range findings.cheats {
-		e.Cheats = append(e.Cheats[max(len(e.Cheats)+1-mail.MaxFindings, 0):], cheat{host, findings.peer.Key})
+		e.Cheats = mail.Remember(e.Cheats, cheat{host, findings.peer.Key})
 	}
 	for _, doubt := range findings.doubts {
 		if doubt.At > e.doubted(doubt.Host) {
 			e.Doubts = slices.DeleteFunc(e.Doubts, func(old mail.Doubt) bool { return old.Host == doubt.Host })
-			e.Doubts = append(e.Doubts[max(len(e.Doubts)+1-mail.MaxFindings, 0):], doubt)
+			e.Doubts = mail.Remember(e.Doubts, doubt)
 		}
 	}
 }
@@ -105,6 +105,28 @@ func (a *activity) decide(held effect) effect {
 		held.Kind, held.Doubt, held.Allowance = mail.Trust, at, uint8(a.run.edition.Audit.Unproven)
 	}
 	return held
+}
+
+// tellHolds tells the players of the rewards that a wake has held or decided. One that is given on trust is for their own actor to decide.
+func tellHolds(t *actor.Turn, wake *wakeRecord) {
+	tell := func(e effect, state string) {
+		t.Send(mail.Inbox(mail.PlayerOf(e.To.Key)), mail.RewardNotice(e.Effect, state))
+	}
+	for i := range wake.Inputs {
+		for _, e := range wake.Inputs[i].released {
+			switch e.Kind {
+			case mail.Give:
+				tell(e, "passed")
+			case mail.Forfeit:
+				tell(e, "forfeited")
+			}
+		}
+	}
+	for _, e := range wake.Effects {
+		if e.Kind == mail.Hold {
+			tell(e, "held")
+		}
+	}
 }
 
 func streamDoubt(d *mail.Doubt, s *wire.Stream) {

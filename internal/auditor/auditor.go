@@ -56,9 +56,9 @@ type auditor struct {
 	// started is when this activation did. No host is held to any time before it.
 	started time.Time
 
-	// heard is when the instance last spoke, and barred whom it then had barred.
-	heard  time.Time
-	barred []schema.Player
+	// heard is when the instance last spoke, and the rest whom it then knew of.
+	heard              time.Time
+	barred, passedOver []schema.Player
 
 	// When the instance may next be sent findings, and moderation accusations.
 	nextFindings, nextAccusations time.Time
@@ -83,6 +83,7 @@ type state struct {
 
 	Cheats      []schema.Player   `json:"cheats,omitempty"`
 	Doubts      []mail.Doubt      `json:"doubts,omitempty"`
+	Conduct     []*conduct        `json:"conduct,omitempty"`
 	Accusations []mail.Accusation `json:"accusations,omitempty"`
 }
 
@@ -132,7 +133,7 @@ func (a *auditor) Wake(t *actor.Turn) { a.settle(t) }
 
 // oversee follows the instance from reign to reign.
 func (a *auditor) oversee(now time.Time, m mail.Oversight) {
-	a.heard, a.barred = now, m.Barred
+	a.heard, a.barred, a.passedOver = now, m.Barred, m.Unreliable
 	if m.Content != "" && (a.Content == "" || !bytes.Equal(m.Key, a.Key)) {
 		// If there was another key, the instance has been forgotten, and made again under the same number.
 		for _, r := range a.Reigns {
@@ -173,10 +174,7 @@ func (a *auditor) fromHost(t *actor.Turn, m mail.FromStation) {
 	switch message := m.Message.(type) {
 	case *wire.Report:
 		if r := from(message.Reign); r != nil {
-			// A report is durable at once only if a reward may depend on it.
-			if data := wire.Encode(message).Data; a.keep(t.Now, r, message.Window, data) && a.watching() {
-				t.Append(data)
-			}
+			a.receiveReport(t, r, message)
 		}
 	case *wire.Seal:
 		if r := from(message.Reign); r != nil {
@@ -196,7 +194,7 @@ func (a *auditor) settle(t *actor.Turn) {
 		a.askForSeals(t, r)
 		a.examine(t, r)
 	}
-	a.retire(t.Now)
+	a.retire()
 	a.answerWatchers(t)
 	a.accuse(t)
 	if a.counts != (mail.Audited{}) {
@@ -217,19 +215,20 @@ func (a *auditor) settle(t *actor.Turn) {
 	}
 }
 
-// tellInstance repeats the cheats until they are barred. The answer also says how the instance stands.
+// tellInstance repeats its findings until the instance has them. The answer also says how the instance stands.
 func (a *auditor) tellInstance(t *actor.Turn) {
 	if a.Closed {
 		return
 	}
 	at := a.heard.Add(quietFor)
 	unbarred := slices.ContainsFunc(a.Cheats, func(host schema.Player) bool { return !slices.Contains(a.barred, host) })
-	if a.Content == "" || unbarred || at.Before(a.nextFindings) {
+	unreliable := a.unreliable()
+	if a.Content == "" || unbarred || !slices.Equal(unreliable, a.passedOver) || at.Before(a.nextFindings) {
 		at = a.nextFindings
 	}
 	if due(t, at) {
 		a.nextFindings = t.Now.Add(repeatAfter)
-		t.Send(mail.Instance(a.instance), mail.Findings{Cheats: a.Cheats})
+		t.Send(mail.Instance(a.instance), mail.Findings{Cheats: a.Cheats, Unreliable: unreliable})
 		t.WakeAt(a.nextFindings)
 	}
 }

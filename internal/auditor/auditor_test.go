@@ -91,9 +91,54 @@ func TestWhatBecomesOfAHost(t *testing.T) {
 				}
 				return false
 			}
-			h.Run(15 * time.Second)
+			h.Run(30 * time.Second)
 		}, "[1] [1]"},
 
+		"that never shows one window, and shows the rest": {func(h *harness, p *host) {
+			p.drops = func(m wire.ToInstance) bool {
+				answer, ok := m.(*wire.Answer)
+				return ok && answer.Window == 2
+			}
+			h.Run(time.Minute)
+		}, "[1] [1]"},
+		"that answers a byte at a time": {func(h *harness, p *host) {
+			p.drops = func(m wire.ToInstance) bool {
+				if answer, ok := m.(*wire.Answer); ok {
+					answer.Data = answer.Data[:1]
+				}
+				return false
+			}
+			h.Run(time.Minute)
+		}, "[1] [1]"},
+		"that denies its seals": {func(h *harness, p *host) {
+			p.drops = is[*wire.Seal]
+			h.Every(time.Second, func() bool { p.send(&wire.Answer{Instance: instance, Reign: p.reign, Window: 2}); return true })
+			h.Run(90 * time.Second)
+		}, "[1] [1]"},
+		"that never answers, and keeps beginning a new reign": {func(h *harness, p *host) {
+			for range 4 {
+				p.drops = is[*wire.Answer]
+				h.Run(20 * time.Second)
+				p = h.elect(1, nil)
+			}
+		}, "[1] [1]"},
+		"that records nothing in reign after reign": {func(h *harness, _ *host) {
+			for range 15 {
+				p := h.elect(1, nil)
+				p.ended = true
+				p.report(0)
+				h.Run(2 * time.Second)
+			}
+		}, "[1] [1]"},
+
+		"that comes back to a reign which it has ended": {func(h *harness, p *host) {
+			for range 15 {
+				p.end()
+				h.Run(3 * time.Second)
+				p.report(0)
+				p = h.elect(1, nil)
+			}
+		}, clean},
 		"that loses a seal": {func(h *harness, p *host) { p.gone = true; h.Run(4 * time.Second); p.gone = false }, clean},
 		"that loses part of an answer": {func(h *harness, p *host) {
 			n := 0
@@ -120,18 +165,19 @@ func TestWhatBecomesOfAHost(t *testing.T) {
 			p.drops = func(wire.ToInstance) bool { return true }
 			h.Run(5 * time.Minute)
 		}, doubt},
-		"that answers a byte at a time": {func(_ *harness, p *host) {
+		"whose answers all take half a minute": {func(h *harness, p *host) {
 			p.drops = func(m wire.ToInstance) bool {
-				if answer, ok := m.(*wire.Answer); ok {
-					answer.Data = answer.Data[:1]
+				if is[*wire.Answer](m) {
+					h.After(30*time.Second, func() { h.send(mail.FromStation{Player: p.player, Link: p.link, Message: m}) })
 				}
-				return false
+				return is[*wire.Answer](m)
 			}
+			h.Run(5 * time.Minute)
 		}, doubt},
 		"whose worker is away":               {func(h *harness, _ *host) { h.judge = nil; h.Run(5 * time.Minute) }, doubt},
 		"that reports in a sealed window":    {func(_ *harness, p *host) { p.report(1) }, doubt},
 		"that reports in a window to come":   {func(_ *harness, p *host) { p.report(1e6) }, doubt},
-		"that seals its last window early":   {func(h *harness, p *host) { p.end(); h.Run(5 * time.Second) }, doubt},
+		"that reports after its last seal":   {func(_ *harness, p *host) { p.end(); p.report(p.open()) }, doubt},
 		"that ignores what the server sends": {func(h *harness, _ *host) { o := h.oversight; o.Behind = true; h.send(o) }, doubt},
 		"that comes back with another build": {func(h *harness, _ *host) { h.elect(1, func(o *mail.Oversight) { o.Build = 0 }) }, doubt},
 		"that floods": {func(h *harness, p *host) {
@@ -159,6 +205,22 @@ func TestWhatBecomesOfAHost(t *testing.T) {
 				t.Errorf("with the cheats %v, %d are accused and %v barred", cheats, len(h.accusations), h.oversight.Barred)
 			}
 		})
+	}
+}
+
+// The lie is in window 2, which opens only after the reward is held. The report that follows from it is in window 3.
+func TestARewardWaitsForEveryWindowBeforeItsReport(t *testing.T) {
+	h := newHarness(t, 0)
+	h.judge, h.stalls = fails(1, 2), 2
+	p := h.elect(1, nil)
+	p.ended = true
+	h.order(mail.Watch)
+	h.Run(time.Second)
+	p.report(3)
+	h.After(200*time.Millisecond, func() { p.seal(false); p.seal(false); p.seal(false) })
+	h.After(3*time.Second, func() { h.stalls = 0 })
+	if cheats, _ := h.prove(auditor.Patience); len(cheats) != 1 {
+		t.Errorf("the reward was released with the cheats %v", cheats)
 	}
 }
 

@@ -2,7 +2,6 @@ package auditor
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/orrery/orrery/actor"
@@ -14,9 +13,6 @@ import (
 const (
 	// Patience is how long a host has to begin an answer, or to go on with one.
 	Patience = 12 * time.Second
-
-	// MaxStrikes is how many challenges in a row a host may ignore before it is accused.
-	MaxStrikes = 3
 
 	// MaxInHand is how many of a reign's windows may be in memory, on their way to a verdict.
 	MaxInHand = 3
@@ -90,11 +86,10 @@ func (a *auditor) askForSeals(t *actor.Turn, r *reign) {
 		return
 	}
 	if !r.live() && due(t, later(r.Ended, a.started).Add(Patience)) {
-		a.despair(t.Now, r)
+		a.despair(t.Now, r, false)
 		return
 	}
 	open := a.window(t.Now, r, r.Next)
-	reported := slices.ContainsFunc(r.Windows, func(w *window) bool { return w.Seal == nil && len(w.Reports) > 0 })
 	// To ask is to close the open window, so that is not done again at once.
 	var at time.Time
 	switch {
@@ -103,27 +98,26 @@ func (a *auditor) askForSeals(t *actor.Turn, r *reign) {
 		at = later(r.Ended, open.Opened).Add(repeatAfter / 2) // its last seal should come unasked
 	case a.hurries(t.Now, r):
 		at = open.Opened.Add(sealEvery)
-	case reported:
+	case r.reported():
 		at = open.Opened.Add(overdue)
 	default:
 		return
 	}
-	if !due(t, at) || a.challenge(t, r, wire.Challenge{Window: r.Next, Seals: true}) {
-		return
-	}
-	// Only its reports show that a host has begun to play, and so has something to seal.
-	guilty := r.sealing.ignored && reported && !r.gap
-	if a.despair(t.Now, r); guilty {
-		a.strike(r)
+	if due(t, at) && !a.challenge(t, r, wire.Challenge{Window: r.Next, Seals: true}) {
+		a.despair(t.Now, r, r.sealing.ignored && !r.gap)
 	}
 }
 
 // despair gives up on the seals that a host owes. One that still reigns may go on from any later window.
-func (a *auditor) despair(now time.Time, r *reign) {
+func (a *auditor) despair(now time.Time, r *reign, withheld bool) {
+	withheld = withheld && r.reported()
 	a.drop(now, r, func(w *window) bool { return w.Seal == nil })
 	r.sealing, r.gap, r.Skipping, a.unsaved = errand{}, false, true, true
 	if !r.live() {
 		r.Next = 0
+	}
+	if withheld {
+		a.strike(now, r)
 	}
 }
 
@@ -138,11 +132,14 @@ func (a *auditor) examine(t *actor.Turn, r *reign) {
 	if w == nil || a.challenge(t, r, wire.Challenge{Window: w.Number, Offset: uint32(len(w.data))}) {
 		return
 	}
-	// The windows behind this one would fare no better, and a reward may be waiting.
-	guilty := r.fetching.ignored
-	r.fetching = errand{}
-	if a.drop(t.Now, r, func(w *window) bool { return w.Seal != nil && w.Wanted && !w.inHand() }); guilty {
-		a.strike(r)
+	// A window that is ignored is asked for again, or a host would show all but the one with the lie.
+	// Those behind it would fare no better, and a reward may be waiting.
+	w.Overdue, r.fetching = r.fetching.ignored, errand{}
+	a.drop(t.Now, r, func(w *window) bool { return w.Seal != nil && w.Wanted && !w.inHand() && !w.Overdue })
+	if w.Overdue {
+		a.doubt(r.Host, r.end(t.Now, w))
+		a.strike(t.Now, r)
+		t.WakeAt(t.Now)
 	}
 }
 
@@ -168,21 +165,19 @@ func (a *auditor) receiveAnswer(now time.Time, r *reign, link mail.Link, m *wire
 	w := r.toFetch()
 	switch {
 	case m.Size == 0 && m.Window == r.Next && m.Window == r.sealing.window:
-		a.despair(now, r)
+		a.despair(now, r, r.live() && link.Station == r.Station)
 	case w == nil || w.Number != m.Window:
 	case m.Size != w.Seal.Size:
 		// A seal that comes again after an outage may be of a window that is long gone.
 		recent := r.live() && !r.Began.Before(a.started) && r.Next-w.Number <= surelyKept && now.Sub(w.Opened) < overdue
 		a.counts.Unanswered++
 		if a.drop(now, r, func(dropped *window) bool { return dropped == w }); recent && link.Station == r.Station {
-			a.strike(r)
+			a.strike(now, r)
 		}
-	case int(m.Offset) == len(w.data) && len(m.Data) > 0 && len(w.data)+len(m.Data) <= int(m.Size):
+	case int(m.Offset) == len(w.data) && len(m.Data) == min(int(m.Size)-len(w.data), wire.MaxAnswer):
 		w.data = append(w.data, m.Data...)
 		r.fetching = errand{window: w.Number, since: now, next: now.Add(repeatAfter)}
-	}
-	if len(m.Data) > 0 {
-		r.Strikes = 0 // it is answering, however late
+		a.forgive(r.Host)
 	}
 }
 
@@ -190,13 +185,4 @@ func (a *auditor) receiveAnswer(now time.Time, r *reign, link mail.Link, m *wire
 func (r *reign) time(now time.Time, m *wire.Seal) {
 	r.FirstTick = cmp.Or(r.FirstTick, m.Tick)
 	r.Late = now.Sub(r.Began)-time.Duration(m.Tick-r.FirstTick)*client.TickTime > Patience
-}
-
-func (a *auditor) strike(r *reign) {
-	if r.Late {
-		return // what it has said since the challenge may be older than that, and its answer on the way
-	}
-	if r.Strikes++; r.Strikes >= MaxStrikes {
-		a.convict(mail.Accusation{Player: r.Host, Reign: r.Number, Silent: true})
-	}
 }

@@ -47,8 +47,9 @@ type harness struct {
 	numbered uint32
 	findings mail.Findings
 
-	// The worker, which gives no answer while judge is nil, and moderation.
+	// The worker, which gives no answer while judge is nil or for the window that it stalls on, and moderation.
 	judge       func(*audit.Evidence) audit.Verdict
+	stalls      uint32
 	replayed    []*audit.Evidence
 	accusations []mail.Accusation
 }
@@ -105,7 +106,7 @@ func (h *harness) receive(to actor.ID, message any) {
 			h.findings = m
 			h.owed = slices.DeleteFunc(h.owed, func(e mail.Effect) bool { return e.Number <= m.Number })
 		} else {
-			h.oversight.Barred = m.Cheats
+			h.oversight.Barred, h.oversight.Unreliable = m.Cheats, m.Unreliable
 			h.send(h.oversight)
 		}
 	case mail.Replay:
@@ -113,7 +114,7 @@ func (h *harness) receive(to actor.ID, message any) {
 		if err := e.Unmarshal(m.Evidence); err != nil {
 			h.Fatal(err)
 		}
-		if h.judge != nil {
+		if h.judge != nil && e.Seal.Window != h.stalls {
 			h.replayed = append(h.replayed, e)
 			h.send(mail.Replayed{ID: m.ID, Verdict: h.judge(e)})
 		}

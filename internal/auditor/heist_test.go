@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -18,6 +19,8 @@ import (
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+	"github.com/orrery/orrery/transport"
 )
 
 const heistGame = `
@@ -68,6 +71,12 @@ func newHeist(t *testing.T, settings string, cheating bool) *heist {
 	host.Launch()
 	peer.Launch()
 	return h
+}
+
+// alone leaves the first player to play by themself.
+func (h *heist) alone() {
+	h.Players[1].Kill(false)
+	h.Players, h.crew = h.Players[:1], bots.NewCrew("heist", 1)
 }
 
 func (h *heist) observe(from, to actor.ID, message any) {
@@ -158,8 +167,7 @@ func TestPullingTheCableIsNoAccusationAndNoSurePay(t *testing.T) {
 
 func TestAHostRestartedUnderItsOldNumberIsNotAccused(t *testing.T) {
 	h := newHeist(t, "[audit]\nshare = 1", false)
-	h.Players[1].Kill(false)
-	h.Players, h.crew = h.Players[:1], bots.NewCrew("heist", 1)
+	h.alone()
 	host := h.Players[0]
 	host.Configure = func(config *client.Config) { config.Seed = 7 }
 	relaunch := func() { host.Kill(true); host.Launch() }
@@ -180,5 +188,65 @@ func TestAHostThatCannotBeAuditedGivesWay(t *testing.T) {
 	other.Launch()
 	if got := h.play(); got != "complete: 0 and 1 crowns, 0 accused" || other.Station.Status().Host != 2 {
 		t.Errorf("%s, and player %d hosts", got, other.Station.Status().Host)
+	}
+}
+
+// tamper lets a test change what a player's game sends, or drop it by returning false.
+func tamper[M wire.Message](p *rig.Player, change func(M) bool) {
+	p.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+		message, _ := wire.Decode(packet.Data) // what is relayed is no message
+		if m, ok := message.(M); !ok || !outward {
+			pass()
+		} else if change(m) {
+			_ = p.Link.Send(wire.Encode(m)) // a link that fails closes
+		}
+	}
+}
+
+func TestAHostThatRecordsNothingIsNotBelieved(t *testing.T) {
+	for players, want := range map[int]string{1: "0 and 0 crowns, 1 accused", 2: "complete: 1 and 1 crowns, 0 accused"} {
+		h := newHeist(t, "", false)
+		host := h.Players[0]
+		tamper(host, func(m wire.ToInstance) bool {
+			if report, ok := m.(*wire.Report); ok {
+				report.Window = 0
+			}
+			return !is[*wire.Seal](m)
+		})
+		if players == 1 {
+			h.alone()
+		}
+		if got := h.play(); !strings.HasSuffix(got, want) || host.Station.Status().Host != schema.Player(players) {
+			t.Errorf("of %d: got %q, want %q, and player %d hosts", players, got, want, host.Station.Status().Host)
+		}
+	}
+}
+
+// An honest game's windows may be too large to ask for, so that is no accusation.
+func TestAHostThatIsAlwaysUnprovenGivesWay(t *testing.T) {
+	h := newHeist(t, "[audit]\nshare = 1", false)
+	tamper(h.Players[0], func(m *wire.Seal) bool {
+		m.Size = wire.MaxWindow + 1
+		return true
+	})
+	h.play()
+	h.Clock.Run(2 * time.Minute)
+	if status := h.Players[1].Station.Status(); status.Host != 2 || status.Reign != 2 || len(h.Accusations) > 0 {
+		t.Errorf("player %d hosts reign %d, and %d are accused", status.Host, status.Reign, len(h.Accusations))
+	}
+}
+
+// Only the heir's audit compares a handover with its giver's seal, so without one a giver could doctor it freely.
+func TestNothingIsHandedToAHostThatIsNotAudited(t *testing.T) {
+	h := newHeist(t, "", false)
+	heir := h.Players[1]
+	heir.Kill(false)
+	heir.Configure = func(config *client.Config) { config.Game.Revision++ }
+	heir.Launch()
+	h.play()
+	h.Players[0].Hide(true, 0)
+	h.Clock.Run(3 * time.Second)
+	if events := heir.Station.Events(); !slices.Contains(events, client.Event(client.HostChanged{Host: 2})) {
+		t.Errorf("the heir saw %v", events)
 	}
 }

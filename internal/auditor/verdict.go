@@ -10,7 +10,6 @@ import (
 	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/mail"
 	"github.com/orrery/orrery/internal/wire"
-	"github.com/orrery/orrery/schema"
 )
 
 func replayID(r *reign, w *window) uint64 { return uint64(r.Number)<<32 | uint64(w.Number) }
@@ -87,7 +86,7 @@ func (a *auditor) convict(accusation mail.Accusation) {
 	if slices.Contains(a.Cheats, host) {
 		return
 	}
-	a.Cheats = slices.Concat(a.Cheats[max(len(a.Cheats)+1-mail.MaxFindings, 0):], []schema.Player{host})
+	a.Cheats = mail.Remember(a.Cheats, host)
 	for _, r := range a.Reigns {
 		if r.Host == host {
 			r.Windows, r.Next = nil, 0
@@ -111,19 +110,4 @@ func (a *auditor) accuse(t *actor.Turn) {
 	for _, accusation := range a.Accusations {
 		t.Send(a.port(mail.AccusationKind), accusation)
 	}
-}
-
-// doubt notes that what a player hosted at a time is unproven. It is stored
-// with the next change, and so before any watcher is answered.
-func (a *auditor) doubt(host schema.Player, when time.Time) {
-	if slices.Contains(a.Cheats, host) {
-		return
-	}
-	doubt := mail.Doubt{Host: host, At: when.UnixMilli()}
-	if i := slices.IndexFunc(a.Doubts, func(d mail.Doubt) bool { return d.Host == host }); i >= 0 {
-		a.Doubts[i].At = max(a.Doubts[i].At, doubt.At)
-	} else {
-		a.Doubts = append(a.Doubts[max(len(a.Doubts)+1-mail.MaxFindings, 0):], doubt)
-	}
-	a.unsaved = a.unsaved || a.watching()
 }

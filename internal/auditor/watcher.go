@@ -68,7 +68,7 @@ func (a *auditor) receiveEffects(now time.Time, activity actor.ID, effects []mai
 // holdsUp reports whether a mark waits for a window.
 func (r *reign) holdsUp(m mark, w *window) bool {
 	// What a host does between the end of its reign and its last seal may be handed on.
-	return w.Wanted && (!w.Opened.After(m.At) || !r.live() && !r.Ended.After(m.At))
+	return w.Wanted && !w.Overdue && (!w.Opened.After(m.At) || !r.live() && !r.Ended.After(m.At))
 }
 
 // hurries reports whether a mark waits for a window that a reign has yet to seal.
@@ -97,7 +97,7 @@ func (a *auditor) reached(t *actor.Turn, m mark) bool {
 		}
 	}
 	for _, r := range a.Reigns {
-		if r.unrecorded(m.At) && !r.Began.After(m.At) {
+		if r.Build == 0 && !r.Began.After(m.At) {
 			a.doubt(r.Host, cmp.Or(r.Ended, m.At))
 		}
 	}

@@ -44,7 +44,6 @@ type reign struct {
 	Graceful bool          `json:"graceful,omitempty"`
 	Began    time.Time     `json:"began"`
 	Ended    time.Time     `json:"ended,omitzero"`
-	Parted   time.Time     `json:"parted,omitzero"` // when its last seal came, which may be a little before it Ended
 
 	// Next is the window whose seal is to come, or zero if none is. Skipping is
 	// set once that seal is despaired of, and a later one will do.
@@ -53,9 +52,6 @@ type reign struct {
 
 	// Windows are in order. They include Next, and any later that has a report.
 	Windows []*window `json:"windows,omitempty"`
-
-	// Strikes counts the challenges that it has ignored since it last answered one.
-	Strikes int `json:"strikes,omitempty"`
 
 	// FirstTick is its first seal's. Late is set if its latest may have been on its way for longer than Patience.
 	FirstTick uint32 `json:"first_tick,omitempty"`
@@ -71,6 +67,9 @@ type window struct {
 	Number uint32    `json:"number"`
 	Opened time.Time `json:"opened"`
 	Wanted bool      `json:"wanted,omitempty"`
+
+	// Overdue is set once it is unproven, and its host still has to show it.
+	Overdue bool `json:"overdue,omitempty"`
 
 	Reports  [][]byte  `json:"reports,omitempty"`
 	Previous *seal     `json:"previous,omitempty"`
@@ -137,9 +136,32 @@ func (a *auditor) bequeath(last *seal) {
 func (a *auditor) window(now time.Time, r *reign, number uint32) *window {
 	i, found := slices.BinarySearchFunc(r.Windows, number, func(w *window, n uint32) int { return cmp.Compare(w.Number, n) })
 	if !found {
+		if i < len(r.Windows) {
+			now = r.Windows[i].Opened // so that whoever waits for a report waits for all the play before it
+		}
 		r.Windows = slices.Insert(r.Windows, i, &window{Number: number, Opened: now, Wanted: a.watching()})
 	}
 	return r.Windows[i]
+}
+
+func (a *auditor) receiveReport(t *actor.Turn, r *reign, m *wire.Report) {
+	if m.Window == 0 {
+		// An honest host that has left its reign and come back has no window, but it had one.
+		if r.Next == 1 && !r.reported() {
+			a.strike(t.Now, r)
+		}
+		return
+	}
+	// A report is durable at once only if a reward may depend on it.
+	if data := wire.Encode(m).Data; a.keep(t.Now, r, m.Window, data) && a.watching() {
+		t.Append(data)
+	}
+}
+
+// reported says whether a report waits for its window's seal. Only
+// that shows that a host has begun to play, and so has something to seal.
+func (r *reign) reported() bool {
+	return slices.ContainsFunc(r.Windows, func(w *window) bool { return w.Seal == nil && len(w.Reports) > 0 })
 }
 
 // keep files an encoded report under its window, and reports whether it could.
@@ -176,7 +198,7 @@ func (a *auditor) receiveSeal(t *actor.Turn, r *reign, m *wire.Seal) {
 	w := a.window(t.Now, r, m.Window)
 	w.Seal, w.Sealed = &seal{m}, t.Now
 	r.time(t.Now, m)
-	w.Wanted = w.Wanted || r.Strikes > 0 || t.Rand.Float64() < a.Share
+	w.Wanted = w.Wanted || a.struck(r.Host) || t.Rand.Float64() < a.Share
 	r.Next, r.Skipping, r.gap, r.sealing = m.Window+1, false, false, errand{}
 	a.unsaved = true
 	a.counts.Sealed++
@@ -185,7 +207,7 @@ func (a *auditor) receiveSeal(t *actor.Turn, r *reign, m *wire.Seal) {
 		a.window(t.Now, r, r.Next).Previous = w.Seal
 		return
 	}
-	r.Next, r.Parted = 0, t.Now
+	r.Next = 0
 	a.drop(t.Now, r, func(w *window) bool { return w.Seal == nil })
 	if r.Number == a.Reign {
 		a.Parting = w.Seal
@@ -243,19 +265,13 @@ func (a *auditor) abandon(now time.Time, r *reign) {
 	r.Next = 0
 }
 
-// unrecorded reports whether a reign has gone on with no seal to come: its host
-// never records, or has claimed to be finished.
-func (r *reign) unrecorded(now time.Time) bool {
-	return r.Build == 0 || !r.Parted.IsZero() && cmp.Or(r.Ended, now).Sub(r.Parted) > fleeting
-}
-
 // retire forgets the reigns that are done with.
-func (a *auditor) retire(now time.Time) {
+func (a *auditor) retire() {
 	a.Reigns = slices.DeleteFunc(a.Reigns, func(r *reign) bool {
 		if r.live() || r.Next != 0 || len(r.Windows) > 0 {
 			return false
 		}
-		if a.unsaved = true; r.unrecorded(now) {
+		if a.unsaved = true; r.Build == 0 {
 			a.doubt(r.Host, r.Ended)
 		}
 		return true

@@ -155,13 +155,16 @@ func TestFallbackIsDedicatedOnlyWhileNoPlayerIsFit(t *testing.T) {
 			p.Station.SetMachine(client.Machine{FrameTime: 100 * time.Millisecond})
 		}
 		s.await("dedicated host", 8*time.Second, isDedicated)
-		if !s.lastChange().Graceful {
-			t.Error("the player did not hand over")
+		if s.lastChange().Graceful {
+			t.Error("the dedicated host took a player's state, which no audit would see")
 		}
 		s.awaitCoin()
 
 		s.players[1].Station.SetMachine(client.Machine{})
 		s.await("player as host", 45*time.Second, func(st client.Status) bool { return st.Host == s.players[1].ID })
+		if !s.lastChange().Graceful {
+			t.Error("the dedicated host did not hand over")
+		}
 		s.awaitCoin()
 	})
 }

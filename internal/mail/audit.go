@@ -1,6 +1,8 @@
 package mail
 
 import (
+	"slices"
+
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/wire"
@@ -25,7 +27,7 @@ func Auditor(instance wire.Instance) actor.ID {
 
 // Oversight goes from an instance to its auditor at each change of host, and in
 // answer to Findings. The instance also passes on each FromStation that holds a
-// seal, or a report that it has let through.
+// seal, a report that it has let through, or one that it has refused for naming no window.
 type Oversight struct {
 	Content, Bubble string
 	Key             []byte // of its stamps
@@ -45,18 +47,27 @@ type Oversight struct {
 	// Behind says that the host has just sealed a window without what it was sent long before.
 	Behind bool
 
-	Barred []schema.Player
+	// These are as it has had them in Findings.
+	Barred, Unreliable []schema.Player
 }
 
 // MaxFindings is how many cheats, and how many doubts, are remembered.
 const MaxFindings = 64
 
+// Remember returns a new list with one more finding, and without the oldest if there are too many.
+func Remember[T any](findings []T, newest T) []T {
+	return slices.Concat(findings[max(len(findings)+1-MaxFindings, 0):], []T{newest})
+}
+
 // Findings goes from an auditor to an activity, to say that its effects up to
-// Number are applied, and to its instance until an Oversight bars the Cheats.
+// Number are applied, and to its instance until an Oversight shows that it has them.
 type Findings struct {
 	Number uint32
 	Cheats []schema.Player
 	Doubts []Doubt
+
+	// Unreliable hosts have been unproven too often. That is no accusation.
+	Unreliable []schema.Player
 }
 
 // Doubt says when a player last hosted play that is unproven, in Unix milliseconds. It is no accusation.

@@ -62,13 +62,19 @@ func set[V comparable](m *map[string]V, name string, value V) {
 	(*m)[name] = value
 }
 
+// due reports whether a reward's key has yet to pay, or may pay again.
+func (c *character) due(now time.Time, e mail.Effect) bool {
+	again, claimed := c.Claims[e.Key]
+	return e.Every == 0 || !claimed || !again.IsZero() && !now.Before(again)
+}
+
 // claim reports whether a reward is due, and if so notes when it is due next.
 func (c *character) claim(now time.Time, e mail.Effect) bool {
 	if e.Every == 0 {
 		return true
 	}
 	maps.DeleteFunc(c.Claims, func(_ string, again time.Time) bool { return !again.IsZero() && !now.Before(again) })
-	if _, claimed := c.Claims[e.Key]; claimed {
+	if !c.due(now, e) {
 		return false
 	}
 	if c.Claims == nil {

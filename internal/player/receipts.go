@@ -36,7 +36,7 @@ func (p *player) apply(t *actor.Turn, activity actor.ID, effects []mail.Effect) 
 			if e.Number <= r.Number {
 				continue
 			}
-			if e.Kind == mail.Trust && !s.Trusted.extend(t.Now, e) || !s.Characters[e.Character].apply(t.Now, e) {
+			if e.Kind == mail.Trust && !p.trust(t, e) || !s.Characters[e.Character].apply(t.Now, e) {
 				r.Refused = append(r.Refused, e.Number)
 			}
 		}

@@ -4,11 +4,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
 )
 
 // TrustLasts is how long a payout for unproven play counts against a player's allowance.
 const TrustLasts = 7 * 24 * time.Hour
+
+// trust reports whether a reward for unproven play may be given, and tells the player. One that is not due costs no allowance.
+func (p *player) trust(t *actor.Turn, e mail.Effect) bool {
+	state, s := "trusted", &p.stored
+	trusted := !s.Characters[e.Character].due(t.Now, e) || s.Trusted.extend(t.Now, e)
+	if !trusted {
+		state = "withheld"
+	}
+	t.Send(mail.Inbox(p.id), mail.RewardNotice(e, state))
+	return trusted
+}
 
 // trusted holds the doubts, each in Unix milliseconds, despite which a player
 // has lately been paid. A lost connection looks just like a cheat who pulls the

@@ -125,7 +125,7 @@ func (r *Rig) Restart() {
 		CommitDelay: r.options.CommitDelay,
 		Ports: map[string]virtual.Port{
 			mail.SocketKind: r.toSocket, mail.StatsKind: r.toStats, mail.FilingKind: r.toFiling, mail.LogKind: discard, mail.GameKind: discard,
-			mail.ReplayerKind: r.toReplayer, mail.AccusationKind: r.toModeration,
+			mail.ReplayerKind: r.toReplayer, mail.AccusationKind: r.toModeration, mail.InboxKind: discard,
 		},
 	})
 }

@@ -2,6 +2,7 @@ package world
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"time"
 
@@ -20,7 +21,9 @@ type auditState struct {
 	Key   []byte `json:"key"`
 	Order uint32 `json:"order,omitempty"`
 
-	Barred []schema.Player `json:"barred,omitempty"`
+	// See mail.Findings.
+	Barred     []schema.Player `json:"barred,omitempty"`
+	Unreliable []schema.Player `json:"unreliable,omitempty"`
 
 	// The rest is settled at an election, for the whole reign. See mail.Oversight and wire.Roster.
 	Reign   wire.Reign    `json:"reign"`
@@ -36,7 +39,7 @@ type oversight struct {
 	enabled bool
 	share   float64
 
-	sealed uint32 // the last window of this reign
+	sealed uint32 // the latest window of this reign, or all of them after its last seal
 	owing  arrears
 }
 
@@ -48,6 +51,20 @@ func (in *instance) audited() bool {
 // auditable reports whether a station's reign would be.
 func (in *instance) auditable(s *seat) bool {
 	return in.oversight.enabled && !s.Trusted && !s.barred && s.fitness.Build == in.games.Build
+}
+
+// provable reports whether a station's reign would be trusted, or is likely to be proven.
+func (in *instance) provable(s *seat) bool {
+	return s.Trusted || in.auditable(s) && !slices.Contains(in.state.Audit.Unreliable, s.Player)
+}
+
+// giver returns a host that gives way, unless its state must not be handed on.
+// Only the audit of its heir can show that it handed over what it had sealed.
+func (in *instance) giver(host, heir *seat) *seat {
+	if in.audited() && !in.auditable(heir) {
+		return nil
+	}
+	return host
 }
 
 func (in *instance) loadAudit(edition *catalog.Edition) {
@@ -97,7 +114,7 @@ func (in *instance) tellAuditor(t *actor.Turn, behind bool) {
 	t.Send(mail.Auditor(in.id), mail.Oversight{
 		Content: s.Content, Bubble: s.Bubble, Key: a.Key, Share: in.oversight.share, Closed: s.Closed || in.bubble == nil,
 		Reign: a.Reign, Host: a.Host, Station: s.Station, Graceful: s.Giver != 0, Build: a.Build, Trusted: a.Trusted,
-		Behind: behind, Barred: a.Barred,
+		Behind: behind, Barred: a.Barred, Unreliable: a.Unreliable,
 	})
 }
 
@@ -108,6 +125,9 @@ func (in *instance) receiveFindings(t *actor.Turn, m mail.Findings) {
 		all := slices.Concat(a.Barred, news)
 		a.Barred, in.unsaved = all[max(len(all)-mail.MaxFindings, 0):], true
 		in.attach(t, nil)
+	}
+	if !slices.Equal(a.Unreliable, m.Unreliable) {
+		a.Unreliable, in.unsaved = m.Unreliable, true
 	}
 	in.tellAuditor(t, false)
 }
@@ -138,7 +158,7 @@ func (in *instance) stampAuth(now time.Time, auth *wire.Auth) {
 }
 
 // renewAfter is how soon a reign that its host has stopped recording may be ended for that.
-const renewAfter = 10 * time.Second
+const renewAfter = 2 * time.Second
 
 // renew has the next review hold an election, as if the host's game had been restarted.
 func (in *instance) renew() { in.state.Station = 0 }
@@ -153,26 +173,30 @@ func (in *instance) checkReturn(seat *seat, m *wire.Attend) {
 
 // tap shows the auditor a report, and reports whether it may go on. One for a
 // sealed window may not, or a host would wait to see that the window was not
-// drawn, and lie then. An honest host repeats it in the open window.
+// drawn, and lie then. An honest host repeats it in the open window. A host that
+// has none is not believed at all, and its reign ends.
 func (in *instance) tap(t *actor.Turn, m mail.FromStation, report *wire.Report) bool {
 	if !in.audited() {
 		return true
 	}
-	if report.Window != 0 && report.Window <= in.oversight.sealed {
-		return false
+	sealed := in.oversight.sealed
+	if report.Window == 0 || report.Window > sealed {
+		t.Send(mail.Auditor(in.id), m)
 	}
-	if report.Window == 0 && t.Now.Sub(in.election.elected) >= renewAfter {
+	if (report.Window == 0 || sealed == math.MaxUint32) && t.Now.Sub(in.election.elected) >= renewAfter {
+		in.seat(m.Player).deposed = t.Now
 		in.renew()
 	}
-	t.Send(mail.Auditor(in.id), m)
-	return true
+	return report.Window > sealed
 }
 
 // passSeal passes on a seal of any reign: the auditor knows whose each was.
 func (in *instance) passSeal(t *actor.Turn, m mail.FromStation, seal *wire.Seal) {
 	o := &in.oversight
 	if in.audited() && in.reigns(in.seat(m.Player), seal.Reign) && seal.Window > o.sealed {
-		o.sealed = seal.Window
+		if o.sealed = seal.Window; seal.Last {
+			o.sealed = math.MaxUint32
+		}
 		if o.owing.behind(t.Now, seal, in.state.Audit.Order, in.teams()) {
 			in.tellAuditor(t, true)
 		}

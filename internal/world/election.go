@@ -114,7 +114,7 @@ func (in *instance) review(t *actor.Turn) {
 		host.deposed = t.Now
 		in.elect(t, in.survivor(t.Now, host), nil)
 	case host.present() && in.givesWay(t.Now, host, successor):
-		in.elect(t, successor, host)
+		in.elect(t, successor, in.giver(host, successor))
 	}
 }
 

@@ -106,9 +106,9 @@ func (in *instance) compare(now time.Time, a, b *seat, alive func(*seat) bool) i
 }
 
 // precedence orders stations by what outweighs any cost: how long each can host,
-// and then whether its reign would be audited, since otherwise it proves nothing.
+// and then whether its reign would prove anything.
 func (in *instance) precedence(a, b *seat) int {
-	return cmp.Or(cmp.Compare(a.reluctance(), b.reluctance()), trueFirst(a.Trusted || in.auditable(a), b.Trusted || in.auditable(b)))
+	return cmp.Or(cmp.Compare(a.reluctance(), b.reluctance()), trueFirst(in.provable(a), in.provable(b)))
 }
 
 func (s *seat) disgraced(now time.Time) bool {
