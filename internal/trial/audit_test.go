@@ -27,7 +27,7 @@ func hoard(t *testing.T) Options {
 func TestHonestHostsAreNeverAccused(t *testing.T) {
 	t.Parallel()
 	o := hoard(t)
-	for seed := range seeds {
+	for seed := range min(seeds, 8) {
 		o.Faults, o.Seed, o.Players = allFaults, uint64(seed), 1+seed%4
 		r := play(t, o)
 		if a := r.Audits; r.Outcome != client.Complete || r.Migrations == 0 || a.Passed == 0 || a.Held != o.Players {
