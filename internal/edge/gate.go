@@ -15,9 +15,12 @@ const (
 	// ConnectionsEach is TCP connections, and also requests under way. A browser keeps six.
 	ConnectionsEach = 8
 
-	// OpenEvery is the time to earn a new connection or link, and RequestEvery a request. See Burst.
+	// OpenEvery is the time to earn a new connection or link, and RequestEvery a request.
 	OpenEvery    = 2 * time.Second
 	RequestEvery = 500 * time.Millisecond
+
+	// SaveFor is how much of those can be saved up. A page is many files, and a browser does not ask twice.
+	SaveFor = time.Minute
 )
 
 // Gate keeps any one address from taking a node for itself. A trusted proxy has
@@ -39,12 +42,12 @@ type allowance struct {
 // connections in all. It tells refused of each refusal.
 func NewGate(players, connections int, proxies Proxies, refused func(client netip.Addr, what string)) *Gate {
 	n := int64(players)
-	openings := newLimiter(OpenEvery / time.Duration(n))
+	openings := newLimiter(OpenEvery/time.Duration(n), SaveFor)
 	return &Gate{
 		proxies: proxies, refused: refused,
 		connections: allowance{"connections", openings, NewQuota(n*ConnectionsEach, int64(connections))},
 		links:       allowance{"links", openings, NewQuota(n*LinksEach, math.MaxInt64)},
-		requests:    allowance{"requests", newLimiter(RequestEvery / time.Duration(n)), NewQuota(n*ConnectionsEach, math.MaxInt64)},
+		requests:    allowance{"requests", newLimiter(RequestEvery/time.Duration(n), SaveFor), NewQuota(n*ConnectionsEach, math.MaxInt64)},
 	}
 }
 

@@ -51,12 +51,16 @@ func TestAGateHasRoomForAPartyAndNoLimitForAProxy(t *testing.T) {
 		const players = 500
 		party, proxy, refusals := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("10.0.0.1"), 0
 		g := NewGate(players, 1e6, Proxies{netip.MustParsePrefix("10.0.0.0/8")}, func(netip.Addr, string) { refusals++ })
-		// Each player opens a connection and a link, makes some calls, and keeps two streams open.
+		// Each player's browser fetches the page's files over six connections, opens a link, and keeps two streams open.
 		arrive := func(client netip.Addr) {
 			for range players {
-				g.take(g.connections, client)
+				for i := range 7 {
+					if release, ok := g.take(g.connections, client); ok && i >= 3 {
+						release()
+					}
+				}
 				g.Link(client)
-				for i := range 10 {
+				for i := range 80 {
 					if release, ok := g.Request(client); ok && i >= 2 {
 						release()
 					}
@@ -64,6 +68,7 @@ func TestAGateHasRoomForAPartyAndNoLimitForAProxy(t *testing.T) {
 			}
 		}
 		arrive(party)
+		time.Sleep(2 * Burst)
 		arrive(party) // again, while all that the first time opened is yet to time out
 		for range 10 {
 			arrive(proxy)
@@ -74,6 +79,24 @@ func TestAGateHasRoomForAPartyAndNoLimitForAProxy(t *testing.T) {
 		time.Sleep(Burst)
 		if _, ok := g.Link(party); ok || refusals != 1 {
 			t.Error("one link too many was let in")
+		}
+	})
+}
+
+func TestWhatIsGivenBackStillCountsAgainstARate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewGate(1, 1e6, nil, func(netip.Addr, string) {})
+		allowed := func(take func(netip.Addr) (func(), bool)) (n time.Duration) {
+			for range 1000 {
+				if release, ok := take(netip.MustParseAddr("192.0.2.1")); ok {
+					release()
+					n++
+				}
+			}
+			return n
+		}
+		if links, requests := allowed(g.Link), allowed(g.Request); links != SaveFor/OpenEvery || requests != SaveFor/RequestEvery {
+			t.Errorf("one player had %d links and %d requests", links, requests)
 		}
 	})
 }

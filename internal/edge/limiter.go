@@ -56,10 +56,12 @@ type Limiter struct {
 }
 
 // NewLimiter allows each address so many turns a second.
-func NewLimiter(perSecond int) *Limiter { return newLimiter(time.Second / time.Duration(perSecond)) }
+func NewLimiter(perSecond int) *Limiter {
+	return newLimiter(time.Second/time.Duration(perSecond), Burst)
+}
 
-func newLimiter(every time.Duration) *Limiter {
-	return &Limiter{NewRates[netip.Prefix](every, Burst), NewRates[netip.Prefix](every, Burst), NewRates[netip.Prefix](every/SiteShares, Burst)}
+func newLimiter(every, burst time.Duration) *Limiter {
+	return &Limiter{NewRates[netip.Prefix](every, burst), NewRates[netip.Prefix](every, burst), NewRates[netip.Prefix](every/SiteShares, burst)}
 }
 
 // Allow spends one of an address's turns, if it has any.

@@ -53,7 +53,7 @@ func recruit(t *testing.T, n *node.Node) (vandals []*vandal) {
 	rate := func(every, burst time.Duration) func() int64 {
 		return func() int64 { return int64((time.Since(began) + burst) / every) }
 	}
-	openings := rate(edge.OpenEvery/players, edge.Burst)
+	openings := rate(edge.OpenEvery/players, edge.SaveFor)
 	add := func(verb, protocol string, attack func(context.Context, *vandal), accounts int, counts string, due func() int64) {
 		v := &vandal{
 			name: "the vandal who " + verb + " by " + protocol, protocol: protocol, attack: attack, counts: counts, due: due,
@@ -66,10 +66,10 @@ func recruit(t *testing.T, n *node.Node) (vandals []*vandal) {
 	}
 	for _, protocol := range protocols {
 		add("floods", protocol, flood, 2, "missions started", rate(time.Second/gateway.CommandsPerSecond, 16*time.Second))
-		add("stalls", protocol, stall, 12, "links welcomed", openings)
+		add("stalls", protocol, stall, 12, "links at once", func() int64 { return edge.LinksEach * players })
 		add("babbles", protocol, babble, 1, "links welcomed", openings)
 	}
-	add("floods", "REST", floodREST, 0, "answers", rate(edge.RequestEvery/players, edge.Burst))
+	add("floods", "REST", floodREST, 0, "answers", rate(edge.RequestEvery/players, edge.SaveFor))
 	add("stalls", "REST", stallREST, 0, "connections answered", openings)
 	add("babbles", "REST", babbleREST, 0, "KiB in its longest answer", func() int64 { return 4 })
 	return vandals
@@ -238,9 +238,12 @@ func flood(ctx context.Context, v *vandal) {
 // stall takes every link that it can. On each it reads no answers, and stops short of the end of the largest frame.
 func stall(ctx context.Context, v *vandal) {
 	unfinished := frame(1, make([]byte, transport.MaxReliable))[:transport.MaxReliable]
+	began := time.Now()
 	for account := range v.tokens {
 		if link, ok := v.enter(ctx, account); ok {
-			v.got.Add(1)
+			if v.got.Load() == 0 || time.Since(began) < framed.IdleTimeout/2 { // or the first may have gone
+				v.got.Add(1)
+			}
 			for range 200 {
 				_ = link.send(&wire.Ping{})
 			}
