@@ -288,3 +288,13 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestCellsSavedAsElementsAreNotValues(t *testing.T) {
+	limits := tiled.Largest
+	limits.Values = 100
+	text := tmx(20, 20, `<layer name="walls"><data>`+strings.Repeat(`<tile gid="0"/>`, 400)+`</data></layer>`)
+	folder := userfile.NewFolder(fstest.MapFS{"map.tmx": {Data: []byte(text)}})
+	if _, err := tiled.Alone(folder, limits).Load("map.tmx"); err != nil {
+		t.Error(err)
+	}
+}

@@ -25,8 +25,10 @@ type xmlParser struct {
 
 func parseXML(file string, text []byte, maxNodes int) (*node, error) {
 	// The decoder gathers all of an element's attributes before they can be counted.
-	if bytes.Count(text, []byte("=")) > maxNodes {
-		return nil, &userfile.Mistake{File: file, Message: fmt.Sprintf("the file is past the limit of %d values", maxNodes)}
+	for tag := range bytes.SplitSeq(text, []byte("<")) {
+		if bytes.Count(tag, []byte("=")) > maxNodes {
+			return nil, &userfile.Mistake{File: file, Message: fmt.Sprintf("the file is past the limit of %d values", maxNodes)}
+		}
 	}
 	p := xmlParser{decoder: xml.NewDecoder(bytes.NewReader(text)), maxNodes: maxNodes}
 	// The text is UTF-8 by now, whatever it declares.
