@@ -52,6 +52,29 @@ func TestAJoinerIsNotGivenASpoiledSnapshot(t *testing.T) {
 	}
 }
 
+func TestDonorsCannotKeepTheRelayInflating(t *testing.T) {
+	const seats, seconds = 10, 10
+	a := newArena(t, seats, nil)
+	zeros, given := make([]byte, match.MaxState), 0
+	bomb, _ := match.Compress(0, zeros)
+	for player := range schema.Player(seats - 1) {
+		a.join(player+1, 40*ms, true).tamper = func(data []byte) []byte {
+			var codec match.Codec
+			if m := new(match.Snapshot); codec.Read(data, m) {
+				m.Data, m.Size, given = bomb.Data, uint32(len(bomb.Data)), given+1
+				return codec.Packet(nil, m).Data
+			}
+			return data
+		}
+	}
+	a.runTo(300)
+	late := a.join(seats, 40*ms, true)
+	a.clock.Run(seconds * time.Second)
+	if given == 0 || given > 3 || late.status().Phase != rollback.Playing {
+		t.Errorf("the relay took %d of the largest states in %d s, and the joiner's status is %+v", given, seconds, late.status())
+	}
+}
+
 func TestAJoinerGetsInThoughEveryDonorFails(t *testing.T) {
 	a := newArena(t, 10, nil)
 	var donor *machine

@@ -66,11 +66,11 @@ func (m *Snapshot) Image() ([]byte, bool) {
 	return image, err == nil && Sum(image) == m.Sum
 }
 
-// Sound reports what Image would, without the memory.
-func (m *Snapshot) Sound() bool {
+// Measure is Image without the memory. The size is how much it inflated, sound or not.
+func (m *Snapshot) Measure() (size int64, sound bool) {
 	hash := xxh3.New()
-	_, err := io.Copy(hash, m.inflate())
-	return err == nil && hash.Sum64() == m.Sum
+	size, err := io.Copy(hash, m.inflate())
+	return size, err == nil && hash.Sum64() == m.Sum
 }
 
 func (m *Snapshot) inflate() io.Reader {

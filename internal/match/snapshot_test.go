@@ -28,7 +28,8 @@ func TestALargeSnapshotCrossesInParts(t *testing.T) {
 			t.Error("a snapshot with a hole is whole")
 		}
 	}
-	if got, sound := gathered.Image(); !done || !sound || !gathered.Sound() || !bytes.Equal(got, image) {
+	size, measured := gathered.Measure()
+	if got, sound := gathered.Image(); !done || !sound || !measured || size != int64(len(image)) || !bytes.Equal(got, image) {
 		t.Error("the image differs")
 	}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(image[:MaxSnapshot])

@@ -21,6 +21,10 @@ const (
 	// SnapshotEvery is the least time between two snapshots for one peer.
 	SnapshotEvery = time.Second
 
+	// InflatePerSecond is how many bytes of donors' states a relay checks, once it has done the
+	// largest. A few kibibytes can inflate to that, and other actors wait while they do.
+	InflatePerSecond = 1 << 20
+
 	// evidenceEvery is the least time between two desyncs for which a peer is shown another's state.
 	evidenceEvery = 10 * time.Second
 
@@ -39,6 +43,9 @@ type snapshots struct {
 	wanted   match.Check
 	asked    time.Time
 	gathered match.Snapshot
+
+	// earned is by when all that has been inflated will have been earned.
+	earned time.Time
 }
 
 func (c *Core) tendSnapshots(now time.Time) {
@@ -64,7 +71,7 @@ func (c *Core) tendSnapshots(now time.Time) {
 // fetch asks the nearest player who has reported a checksum for its state, if there is one.
 func (c *Core) fetch(now time.Time, check match.Check) bool {
 	s, p := &c.snapshots, c.poll(check.Tick)
-	if check.Tick == 0 || p.tick != check.Tick {
+	if check.Tick == 0 || p.tick != check.Tick || s.earned.Sub(now) > inflating(match.MaxState) {
 		return false
 	}
 	for seat, m := range c.seats {
@@ -76,6 +83,8 @@ func (c *Core) fetch(now time.Time, check match.Check) bool {
 	return s.donor != nil
 }
 
+func inflating(size int64) time.Duration { return time.Duration(size) * time.Second / InflatePerSecond }
+
 func (c *Core) receiveSnapshot(now time.Time, from *member, part *match.Snapshot) {
 	s := &c.snapshots
 	if from != s.donor || part.Tick != s.wanted.Tick || !s.gathered.Gather(part) {
@@ -83,7 +92,8 @@ func (c *Core) receiveSnapshot(now time.Time, from *member, part *match.Snapshot
 	}
 	whole := match.Snapshot{Tick: s.wanted.Tick, Sum: s.wanted.Sum, Offset: c.ends[s.wanted.Tick], Data: s.gathered.Data}
 	s.donor, s.gathered = nil, match.Snapshot{}
-	if !whole.Sound() {
+	size, sound := whole.Measure()
+	if s.earned = now.Add(max(s.earned.Sub(now), 0) + inflating(size)); !sound {
 		from.failed = now
 		return
 	}
