@@ -1,11 +1,13 @@
 package links_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/quic-go/quic-go"
@@ -122,5 +124,17 @@ func TestConnectionThatOpensNoStreamIsDropped(t *testing.T) {
 	<-conn.Context().Done()
 	if closed, ok := errors.AsType[*quic.ApplicationError](context.Cause(conn.Context())); !ok || !closed.Remote {
 		t.Fatalf("it ended with %v, want the server to hang up", context.Cause(conn.Context()))
+	}
+}
+
+func TestLittleWaitsOnALinkThatIsNotRead(t *testing.T) {
+	n := startNode(t, links.Options{})
+	stream, err := rawQUIC(t, n).OpenStream()
+	must(t, err)
+	packet := append([]byte{1, 0, 4, 0}, make([]byte, 1<<10)...)
+	must(t, stream.SetWriteDeadline(time.Now().Add(500*time.Millisecond))) // a slow machine only sends less
+	sent, _ := stream.Write(bytes.Repeat(packet, 1000))
+	if n.accept(t); sent > 200<<10 {
+		t.Errorf("the node took %d KiB", sent>>10)
 	}
 }

@@ -19,14 +19,16 @@ import (
 const alpn = "orrery/1"
 
 const (
-	// receiveWindow bounds what QUIC holds for a link that is not being read.
-	receiveWindow = 512 << 10
+	// nodeWindow and stationWindow bound what QUIC holds for a link that is not being
+	// read. A node has many links, and is sent little on their streams.
+	nodeWindow    = 128 << 10
+	stationWindow = 512 << 10
 
 	// maxStreams, of each direction, leaves room for those that HTTP/3 needs.
 	maxStreams = 8
 )
 
-func quicConfig() *quic.Config {
+func quicConfig(receiveWindow uint64) *quic.Config {
 	return &quic.Config{
 		HandshakeIdleTimeout:           framed.HandshakeTimeout,
 		MaxIdleTimeout:                 framed.IdleTimeout,
@@ -64,7 +66,7 @@ func dialPinned(ctx context.Context, e framed.Endpoint, protocol string) (*quic.
 			}
 			return nil
 		},
-	}, quicConfig())
+	}, quicConfig(stationWindow))
 }
 
 // DialQUIC opens a native QUIC link.

@@ -77,7 +77,7 @@ func serveUDP(l *Listener, socket *net.UDPConn) (*udpServer, error) {
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.certificates.at(time.Now()) },
 		// Clients check the certificate's hash, which a resumed session would skip.
 		SessionTicketsDisabled: true,
-	}, quicConfig())
+	}, quicConfig(nodeWindow))
 	if err != nil {
 		return nil, err
 	}
