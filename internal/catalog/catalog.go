@@ -113,6 +113,13 @@ func (c *Catalog) Await(ctx context.Context, hash string) (*Edition, error) {
 	return c.wait(ctx, hash, true)
 }
 
+// Has reports whether an edition is here or on its way, so that Await would load nothing.
+func (c *Catalog) Has(hash string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.editions[hash].Value() != nil || c.loads[hash] != nil
+}
+
 func (c *Catalog) wait(ctx context.Context, hash string, limited bool) (*Edition, error) {
 	edition, l := c.find(hash, limited)
 	switch {

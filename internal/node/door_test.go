@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/edge"
 	"github.com/orrery/orrery/internal/gateway"
 	"github.com/orrery/orrery/internal/mail"
@@ -93,6 +94,19 @@ func TestSignInsAreLimitedForEachAddress(t *testing.T) {
 	await(t, "a link to be refused too", func() bool {
 		return ask("POST", behind.URL()+"/v1/me/identities", "X-Forwarded-For", "192.0.2.1").status == http.StatusTooManyRequests
 	})
+}
+
+func TestAnAddressCanHaveFewEditionsLoaded(t *testing.T) {
+	t.Parallel()
+	game := must(content.LoadDir("testdata/siege"))
+	n := start(t, node.Options{Game: game, Page: true, Settings: node.Settings{TrustedProxies: []string{"127.0.0.1"}}})
+	status := func(client, hash string) int {
+		return ask("GET", n.URL()+"/content/"+hash+"/bubbles/room", "X-Forwarded-For", client).status
+	}
+	await(t, "a refusal", func() bool { return status("192.0.2.1", "absent") == http.StatusTooManyRequests })
+	if held, other := status("192.0.2.1", game.Hash), status("192.0.2.2", "absent"); held != http.StatusOK || other != http.StatusNotFound {
+		t.Errorf("an edition in memory gave %d, and another address got %d", held, other)
+	}
 }
 
 func TestAdminRoutesAreGuarded(t *testing.T) {

@@ -65,16 +65,7 @@ func (n *Node) mount(o Options, f front) {
 		Log: n.log, PullCable: o.PullCable, Prebuilt: f.station,
 		Nodes:   func() []string { return n.otherNodes(true) },
 		Current: n.currentGame,
-		Game: func(hash string) (*content.Game, error) {
-			if err := n.services.maps.Shown(context.Background(), hash); err != nil {
-				return nil, err
-			}
-			edition, err := n.line.Games.Await(context.Background(), hash) // the store bounds the wait
-			if err != nil {
-				return nil, err
-			}
-			return edition.Game, nil
-		},
+		Game:    n.pageGames(),
 	}))
 }
 

@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"net/http"
 	"path"
@@ -14,6 +15,9 @@ import (
 
 // What is named by a game's hash never changes.
 const forever = "public, max-age=31536000, immutable"
+
+// ErrBusy means that a game is not in memory, and cannot be loaded just now.
+var ErrBusy = errors.New("too many versions of the game are being loaded")
 
 // imageTypes is all that may leave a game's folder, whatever a map calls an image.
 var imageTypes = map[string]string{
@@ -62,7 +66,12 @@ type pictures struct {
 
 // find answers the request itself, and returns nil, if there is no such game.
 func (o *pictures) find(w http.ResponseWriter, r *http.Request) *content.Game {
-	game, err := o.Game(r.PathValue("hash"))
+	game, err := o.Game(r, r.PathValue("hash"))
+	if errors.Is(err, ErrBusy) {
+		w.Header().Set("Retry-After", "1")
+		http.Error(w, ErrBusy.Error(), http.StatusTooManyRequests)
+		return nil
+	}
 	if err != nil || game == nil {
 		http.Error(w, "this node has no such version of the game", http.StatusNotFound)
 		return nil

@@ -41,8 +41,8 @@ type Options struct {
 	// Current returns the game that new activities start on.
 	Current func() *content.Game
 
-	// Game returns the game with a hash, which a running activity may still be on.
-	Game func(hash string) (*content.Game, error)
+	// Game returns the game with a hash, which a running activity may still be on. Its error may be ErrBusy.
+	Game func(r *http.Request, hash string) (*content.Game, error)
 
 	// PullCable cuts off the host of the fireteam with a code. Its error is
 	// shown to the player. It is nil outside the demo, and the page has no button.

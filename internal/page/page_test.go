@@ -36,7 +36,7 @@ func testOptions(t *testing.T) Options {
 	}
 	return Options{
 		Current: func() *content.Game { return game },
-		Game: func(hash string) (*content.Game, error) {
+		Game: func(_ *http.Request, hash string) (*content.Game, error) {
 			if hash != game.Hash {
 				return nil, fs.ErrNotExist
 			}
