@@ -9,6 +9,9 @@ import (
 	"github.com/orrery/orrery/schema"
 )
 
+// largeExport is what one under way is counted as, in bytes. See service.MaxHeld.
+const largeExport = 32 << 20
+
 // Export is all that is kept about a player.
 type Export struct {
 	Accounts []Exported `json:"accounts" doc:"The account, and then each that is set aside under it"`

@@ -40,7 +40,9 @@ func (s *Service) addRoutes() {
 	route(s, player, "DELETE /v1/me/spares/{player}", "delete-spare", "Deletes an account that a link set aside", s.deleteSpare)
 	route(s, player, "GET /v1/me/sign-ins", "list-sign-ins", "Lists where the player is signed in", s.listSignIns)
 	route(s, player, "DELETE /v1/me/sign-ins/{id}", "end-sign-in", "Ends a sign-in, or several", s.endSignIns)
-	route(s, player, "GET /v1/me/export", "export-me", "Gives all that is kept about the player", s.exportMe)
+	service.Route(s.API, service.Op{
+		ID: "export-me", Route: "GET /v1/me/export", Summary: "Gives all that is kept about the player", Access: player, MaxAnswer: largeExport,
+	}, s.exportMe)
 	route(s, player, "DELETE /v1/me", "delete-me", "Deletes the account, and those set aside under it", s.deleteMe)
 
 	route(s, reader, "GET /v1/admin/players", "search-players", "Finds players, newest first", s.search)

@@ -42,12 +42,6 @@ func (n *named) id() (wire.MatchID, error) {
 	return id, nil
 }
 
-type file struct {
-	Type        string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
 func (s *Service) addRoutes() {
 	api := s.node.API
 	service.Route(api, service.Op{ID: "get-match", Route: "GET /v1/matches/{match}", Summary: "Describes a match that can be joined or watched", Access: service.Player}, s.describe)
@@ -83,7 +77,7 @@ func (s *Service) describe(ctx context.Context, _ service.Caller, in *named) (Ma
 	return m, err
 }
 
-func (s *Service) download(ctx context.Context, _ service.Caller, in *named) (*file, error) {
+func (s *Service) download(ctx context.Context, _ service.Caller, in *named) (*service.File, error) {
 	id, err := in.id()
 	if err != nil {
 		return nil, err
@@ -92,5 +86,5 @@ func (s *Service) download(ctx context.Context, _ service.Caller, in *named) (*f
 	if errors.Is(err, blob.ErrNotFound) {
 		err = service.Refuse(http.StatusNotFound, "there is no such replay: one is stored a moment after its match ends")
 	}
-	return &file{"application/octet-stream", `attachment; filename="` + id.String() + `.replay"`, data}, err
+	return service.Attach(id.String()+".replay", data), err
 }

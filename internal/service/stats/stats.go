@@ -110,12 +110,20 @@ func (s *Service) exclusively(ctx context.Context, change func(*store.Tx) error)
 	})
 }
 
-// Export returns a player's profile, scores and games, without the others who played in them.
+// MaxExported is how many of a player's games an export has.
+const MaxExported = 10_000
+
+// Export returns a player's profile, scores and latest games, without the others who played in them.
 func (s *Service) Export(ctx context.Context, player schema.Player) (any, error) {
+	return s.export(ctx, player, MaxExported)
+}
+
+func (s *Service) export(ctx context.Context, player schema.Player, most int) (any, error) {
 	var all struct {
 		ledger.Profile
 		Scores map[string]int64 `json:"scores"`
 		Games  []ledger.Game    `json:"games"`
+		More   int64            `json:"more,omitempty"` // the cursor from which the history has the rest
 	}
 	var err, failure error
 	all.Profile, err = ledger.ProfileOf(ctx, s.node.DB, s.options.Rules(), player)
@@ -127,7 +135,12 @@ func (s *Service) Export(ctx context.Context, player schema.Player) (any, error)
 			break
 		}
 		for _, g := range games {
-			g.Players = slices.DeleteFunc(g.Players, func(r ledger.Result) bool { return r.Player != player })
+			if len(all.Games) == most {
+				all.More = before
+				return all, err
+			}
+			// The copy lets the others' memory go.
+			g.Players = slices.Clone(slices.DeleteFunc(g.Players, func(r ledger.Result) bool { return r.Player != player }))
 			all.Games, before = append(all.Games, g), g.Cursor
 		}
 	}

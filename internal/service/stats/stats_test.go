@@ -191,6 +191,22 @@ func TestAChallengePaysOnceThroughLostAnswersAndRebuilds(t *testing.T) {
 	})
 }
 
+func TestALongExportSaysWhereTheHistoryGoesOn(t *testing.T) {
+	r := start(t, t.TempDir(), stats.Options{})
+	for range 3 {
+		r.play(line(1, nil))
+	}
+	var got struct {
+		stats.Games
+		More int64
+	}
+	exported, err := stats.ExportAtMost(r.Service, t.Context(), 1, 2)
+	data, _ := json.Marshal(exported)
+	servicetest.Check(t, errors.Join(err, json.Unmarshal(data, &got)))
+	rest := get[stats.Games](r, servicetest.Token(1), "/v1/me/history?cursor=%d", got.More).Games
+	want(t, "those exported, and the rest", fmt.Sprint(len(got.Games.Games), len(rest), rest[0].Game), "2 1played-1")
+}
+
 func TestAnErasedPlayerStaysErased(t *testing.T) {
 	servicetest.OnBoth(t, func(t *testing.T, location string) {
 		r := start(t, location, stats.Options{})

@@ -67,16 +67,10 @@ func (s *Service) show(ctx context.Context, caller service.Caller, in *Numbered)
 	return d, err
 }
 
-type attachment struct {
-	Type        string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
-}
-
 func (s *Service) download(ctx context.Context, caller service.Caller, in *struct {
 	Numbered
 	Version int64 `path:"version" minimum:"1"`
-}) (*attachment, error) {
+}) (*service.File, error) {
 	if _, err := find(ctx, s.node.DB, in.Map, caller.Player); err != nil {
 		return nil, err
 	}
@@ -85,5 +79,7 @@ func (s *Service) download(ctx context.Context, caller service.Caller, in *struc
 		return nil, err
 	}
 	archive, err := s.node.Blobs.Get(ctx, v.blob)
-	return &attachment{"application/zip", fmt.Sprintf(`attachment; filename="map-%d-%d.zip"`, in.Map, in.Version), archive}, err
+	file := service.Attach(fmt.Sprintf("map-%d-%d.zip", in.Map, in.Version), archive)
+	file.Type = "application/zip"
+	return file, err
 }

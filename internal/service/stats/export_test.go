@@ -1,0 +1,4 @@
+package stats
+
+// ExportAtMost is Export with another limit.
+var ExportAtMost = (*Service).export
