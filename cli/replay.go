@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -65,14 +66,17 @@ func replayCommand(game client.Game) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay FILE",
-		Short: "Verify a saved match, or an activity's journal",
+		Short: "Verify a saved match, an activity's journal, or an audit's evidence",
 		Long: `Plays a match again from its inputs, on this program's game. It fails at the
 first tick whose checksum is not the one that the players agreed on, or if the
 result is not theirs. If they disputed it, it prints the game's own.
 
 Given a file from "orrery journal", it runs that activity's script again and
 prints its log. It fails at the first wake whose output is not the one that the
-server recorded. The file holds its game, so any build of Orrery will do.`,
+server recorded. The file holds its game, so any build of Orrery will do.
+
+Given a case's evidence, whose name ends in .evidence, it repeats the audit on
+this program's game, with no limit on time or memory. It fails unless the host passes.`,
 		Example: "  orrery replay final.replay\n  orrery replay 3f9a1c0e5b7d2a64.journal",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -82,6 +86,9 @@ server recorded. The file holds its game, so any build of Orrery will do.`,
 			}
 			if journal.Is(file) {
 				return replayJournal(cmd, args[0], file, asJSON)
+			}
+			if filepath.Ext(args[0]) == evidenceExtension {
+				return replayEvidence(cmd, game, args[0], file, asJSON)
 			}
 			replay, err := rollback.OpenReplay(file, game.Modes)
 			if err != nil {

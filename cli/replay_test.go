@@ -6,12 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/orrery/orrery/client"
+	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/match"
 	"github.com/orrery/orrery/internal/match/volley"
+	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/rollback"
 )
 
@@ -66,5 +69,38 @@ func TestReplayCommand(t *testing.T) {
 	mode.New = cheating
 	if r, printed, err := run(mode, file, "--json"); err == nil || r.Desync != 10 || !strings.Contains(r.Error, "tick 10") {
 		t.Errorf("another build printed %s (%v)", printed, err)
+	}
+}
+
+func TestReplayRepeatsAnAudit(t *testing.T) {
+	honest, err := os.ReadFile("../internal/audit/testdata/evidence.golden")
+	var lie audit.Evidence
+	if err != nil || lie.Unmarshal(honest) != nil {
+		t.Fatal("the sample cannot be read:", err)
+	}
+	lie.Seal.Log[0]++
+	for _, c := range []struct {
+		data        []byte
+		asJSON      bool
+		says, fails string
+	}{
+		{data: honest, says: ": passed\n"},
+		{data: lie.Marshal(), says: "the log is not the one that was sealed", fails: errReported.Error()},
+		{data: lie.Marshal(), asJSON: true, says: `"fault":"unsealed"`, fails: errReported.Error()},
+		{data: honest[:100], fails: "case.evidence: malformed evidence"},
+	} {
+		file := filepath.Join(t.TempDir(), "case.evidence")
+		if err := os.WriteFile(file, c.data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		cmd := replayCommand(skirmish.Game)
+		cmd.SetArgs([]string{file, "--json=" + strconv.FormatBool(c.asJSON)})
+		cmd.SetOut(&out)
+		cmd.SetErr(io.Discard)
+		err := cmd.Execute()
+		if !strings.Contains(out.String(), c.says) || (err == nil) != (c.fails == "") || err != nil && !strings.Contains(err.Error(), c.fails) {
+			t.Errorf("printed %q (%v), want %q (%s)", out.String(), err, c.says, c.fails)
+		}
 	}
 }
