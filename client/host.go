@@ -36,7 +36,8 @@ type guest struct {
 	player  schema.Player
 	station wire.Station
 	*feed.Feed
-	asking asking
+	asking   asking
+	attested []hosting.Input
 }
 
 func newHost(now time.Time, b *bubble) *host {
@@ -135,10 +136,12 @@ func (h *host) gather() []hosting.Input {
 		h.inputs = append(h.inputs, hosting.Input{Player: h.bubble.station.player, Number: input.Number, Seen: input.Seen, Record: input.Record})
 		break
 	}
-	for _, f := range h.feeds {
-		if record, seen, ok := f.Next(); ok {
-			h.inputs = append(h.inputs, hosting.Input{Player: f.player, Number: f.Applied(), Seen: seen, Record: record})
+	for i := range h.feeds {
+		g := &h.feeds[i]
+		if record, seen, ok := g.Next(); ok {
+			h.inputs = append(h.inputs, hosting.Input{Player: g.player, Number: g.Applied(), Seen: seen, Record: record})
 		}
+		h.inputs = h.fallBack(h.inputs, g)
 	}
 	return h.inputs
 }

@@ -278,6 +278,8 @@ func (s *Station) handle(now time.Time, message wire.Message) {
 		s.receiveChallenge(now, m)
 	case *wire.Escort:
 		s.receiveEscort(now, m)
+	case *wire.Attested:
+		s.receiveAttested(m)
 	case *wire.Mark:
 		s.receiveMark(m)
 	case *wire.Passage:

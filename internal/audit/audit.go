@@ -217,6 +217,9 @@ func (r *replay) finish() {
 	if seal.Tick != c.Tick() || seal.Order != c.Roster().Order || !slices.Equal(seal.Held, c.Held()) {
 		r.fail(Unsealed, "the seal names another tick, roster or auth state than the log ends with")
 	}
+	if !slices.Equal(seal.Served, c.Served()) {
+		r.fail(Unsealed, "the seal miscounts the inputs that were stepped")
+	}
 	if seal.Handover != (wire.Digest{}) && seal.Handover != hosting.DigestOf(c.Handover()) {
 		r.fail(Handover, "the state that it handed over is not the one that it had")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/hosting"
+	"github.com/orrery/orrery/internal/signed"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/replica"
@@ -235,10 +236,40 @@ func TestAnInputThatIsNotTheOneToBeSignedNamesItsPlayer(t *testing.T) {
 	}
 }
 
+func TestAnAttestedInputNeedsNoCreditButMustBeTheNodes(t *testing.T) {
+	attesting := func(edit func(*hosting.Input)) *audit.Evidence {
+		h := elect(t, 1, func(m *wire.Roster) { m.Seats[0].Key = wire.Key{1} })
+		h.Adopt(hosting.Adapt(h.world), 0, new(replica.World))
+		h.play(signed.Credit + 10)
+		m := wire.Attested{Instance: h.roster.Instance, Reign: 1, Peer: ada, Serial: 5, Seen: 9, Packed: game.Schema.Inputs[0].Pack(nil, game.Schema.Inputs[0].New())}
+		audit.StampInput(secret, &m)
+		for range 2 { // the second is refused, as its serial does not rise
+			in := hosting.Input{Player: ada, Serial: m.Serial, Seen: m.Seen, Packed: m.Packed, Stamp: m.Stamp}
+			edit(&in)
+			h.Step([]hosting.Input{in})
+		}
+		return h.seal()
+	}
+	e := attesting(func(*hosting.Input) {})
+	if expect(t, e, audit.Passed, bo, audit.NoFault, ""); e.Seal.Served[0] != (wire.Served{Player: ada, Inputs: signed.Credit + 1}) {
+		t.Errorf("the seal counts %v", e.Seal.Served)
+	}
+	for _, forge := range []func(*hosting.Input){
+		func(in *hosting.Input) { in.Serial++ },
+		func(in *hosting.Input) { in.Seen++ },
+		func(in *hosting.Input) {
+			in.Packed = game.Schema.Inputs[0].Pack(nil, schema.Bytes(&skirmish.Controls{Use: true}))
+		},
+	} {
+		expect(t, attesting(forge), audit.Failed, bo, audit.Input, "the node never attested it")
+	}
+}
+
 func TestAnAnswerMustBeWhatWasSealed(t *testing.T) {
 	for reason, edit := range map[string]func(*audit.Evidence){
 		"the log is not":           func(e *audit.Evidence) { e.Seal.Log[0]++ },
 		"the last state is not":    func(e *audit.Evidence) { e.Window[len(e.Window)-1]++ },
+		"miscounts the inputs":     func(e *audit.Evidence) { e.Seal.Served[0].Inputs++ },
 		"is not a window":          func(e *audit.Evidence) { e.Window, e.Seal.Size = e.Window[:9], 9 },
 		"tick, roster or auth":     func(e *audit.Evidence) { e.Seal.Held[0].Serial++ },
 		"names another tick, rost": func(e *audit.Evidence) { e.Seal.Order++ },

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"crypto/hmac"
+	"errors"
 
 	"github.com/orrery/orrery/internal/hosting"
 	"github.com/orrery/orrery/internal/wire"
@@ -60,6 +61,7 @@ func (r *replay) play(e *hosting.Entry) bool {
 	case hosting.Skipped:
 		c.Skip(e.Tick)
 	case hosting.Stepped:
+		r.refuse(r.unstamped(e.Inputs))
 		r.refuse(c.Restep(e))
 		r.display(c, e.Inputs, false)
 	case hosting.Read:
@@ -76,6 +78,20 @@ func (r *replay) refuse(input *hosting.InputError) {
 		v.Victim = input.Player
 		r.rule(v)
 	}
+}
+
+var errUnstamped = errors.New("the node never attested it")
+
+// unstamped returns the first of some inputs that is falsely said to be attested.
+func (r *replay) unstamped(inputs []hosting.Input) *hosting.InputError {
+	seal := &r.evidence.Seal
+	for _, in := range inputs {
+		m := wire.Attested{Instance: seal.Instance, Reign: seal.Reign, Peer: in.Player, Serial: in.Serial, Seen: in.Seen, Packed: in.Packed}
+		if in.Serial != 0 && !hmac.Equal(in.Stamp, inputStamp(r.evidence.Key, &m)) {
+			return &hosting.InputError{Player: in.Player, Err: errUnstamped}
+		}
+	}
+	return nil
 }
 
 func (r *replay) ours(instance wire.Instance, reign wire.Reign) bool {

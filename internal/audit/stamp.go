@@ -17,6 +17,9 @@ func StampRoster(key []byte, m *wire.Roster) { m.Stamp = rosterStamp(key, m) }
 // StampAuth is the same for a set of auth state.
 func StampAuth(key []byte, m *wire.Auth) { m.Stamp = authStamp(key, m) }
 
+// StampInput is the same for an input.
+func StampInput(key []byte, m *wire.Attested) { m.Stamp = inputStamp(key, m) }
+
 func rosterStamp(key []byte, m *wire.Roster) []byte {
 	s := wire.Writer([]byte{byte(hosting.Seated)})
 	hosting.StreamRoster(s, m)
@@ -26,6 +29,17 @@ func rosterStamp(key []byte, m *wire.Roster) []byte {
 func authStamp(key []byte, m *wire.Auth) []byte {
 	s := wire.Writer([]byte{byte(hosting.Received)})
 	hosting.StreamAuth(s, m)
+	return stamp(key, s.Data())
+}
+
+func inputStamp(key []byte, m *wire.Attested) []byte {
+	s := wire.Writer([]byte{byte(hosting.Stepped)})
+	wire.Uint(s, &m.Instance)
+	wire.Uint(s, &m.Reign)
+	wire.Uint(s, &m.Peer)
+	wire.Uint(s, &m.Serial)
+	wire.Uint(s, &m.Seen)
+	s.Bytes(&m.Packed, wire.MaxWindow)
 	return stamp(key, s.Data())
 }
 

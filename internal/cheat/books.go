@@ -21,6 +21,11 @@ func (w *world) Forge(inputs []hosting.Input) {
 	if w.cheat.Kind != Input && w.cheat.Kind != Puppet {
 		return
 	}
+	for i := range inputs {
+		if inputs[i].Serial != 0 && w.cheat.Kind == Puppet {
+			inputs[i].Player = 0 // so that it is not stepped
+		}
+	}
 	if w.puppetry > 0 {
 		w.puppetry--
 		w.charge(inputs)
@@ -44,7 +49,7 @@ func (w *world) charge(inputs []hosting.Input) bool {
 	for i := range inputs {
 		in, target := &inputs[i], w.healthiest()
 		o, ok := w.published.Avatar(in.Player)
-		if in.Player == w.cheat.player || target == nil || !ok {
+		if in.Player == w.cheat.player || in.Serial != 0 || target == nil || !ok {
 			continue
 		}
 		puppet := schema.View[skirmish.Avatar](o.Record)

@@ -53,6 +53,8 @@ type Observer struct {
 	// been at each of the last two marks, and the last seen to be applied.
 	newest, marked, owed, applied uint32
 
+	news uint32 // how many inputs of the batch are new
+
 	snapshot bool // one has come since the last mark
 	tick     uint32
 }
@@ -71,12 +73,24 @@ func (o *Observer) Reply(packet []byte) bool {
 	if err != nil || h.count == 0 || follows && o.newest-h.newest < MaxInputs {
 		return false
 	}
+	if o.news = min(h.count, EscortTicks); follows {
+		o.news = min(o.news, h.newest-o.newest)
+	}
 	if !follows || before(h.newest, o.newest) || h.newest-o.applied > maxOwed {
 		o.begun, o.mirror = true, h.mirror
 		o.marked, o.owed, o.applied = h.newest-1, h.newest-1, h.newest-1
 	}
 	o.newest = h.newest
 	return true
+}
+
+// News yields the new inputs of the reply that has just been passed, or the last EscortTicks of them.
+func (o *Observer) News(yield func(Input) bool) {
+	for number := o.batch.end - o.news; number != o.batch.end; number++ {
+		if record, seen := o.batch.at(number); !yield(Input{number, record, seen}) {
+			return
+		}
+	}
 }
 
 // Snapshot notes the header of a packet from the feed.

@@ -98,6 +98,9 @@ func (in *Input) stream(s *wire.Stream) {
 	wire.Uint(s, &in.Number)
 	wire.Uint(s, &in.Seen)
 	s.Bytes(&in.Packed, wire.MaxWindow)
+	if wire.Uint(s, &in.Serial); in.Serial != 0 {
+		s.Bytes(&in.Stamp, wire.MaxStamp)
+	}
 }
 
 // StreamRoster streams the part of a roster that is logged and stamped. It is

@@ -1,9 +1,15 @@
 package hosting
 
-import "github.com/orrery/orrery/schema"
+import (
+	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/schema"
+)
 
 // Owes reports whether a player has inputs in the log that they have yet to sign for.
 func (c *Course) Owes(player schema.Player) bool { return c.recorder != nil && c.book.Owes(player) }
+
+// Served counts the inputs that have been stepped of each peer.
+func (c *Course) Served() []wire.Served { return c.book.Served() }
 
 // Request appends a request for a statement of those.
 func (c *Course) Request(dst []byte, player schema.Player) []byte { return c.book.Request(dst, player) }

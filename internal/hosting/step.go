@@ -20,6 +20,10 @@ type Input struct {
 
 	// A host gives Record, and a log has Packed.
 	Record, Packed []byte
+
+	// One that is [wire.Attested] has these and Packed, and no Number.
+	Serial uint64
+	Stamp  []byte
 }
 
 // InputError is an input that no honest host would have logged.
@@ -48,8 +52,10 @@ func (c *Course) Step(inputs []Input) {
 	c.makeRoom(len(inputs))
 	if table := c.inputTable(); table != nil {
 		for i := range inputs {
-			c.scratch.packed[i] = table.Pack(c.scratch.packed[i][:0], inputs[i].Record)
-			inputs[i].Packed = c.scratch.packed[i]
+			if inputs[i].Serial == 0 {
+				c.scratch.packed[i] = table.Pack(c.scratch.packed[i][:0], inputs[i].Record)
+				inputs[i].Packed = c.scratch.packed[i]
+			}
 		}
 	}
 	inputs, _ = c.admit(inputs)
@@ -124,6 +130,9 @@ func (c *Course) check(in *Input, earlier []Input) error {
 		if err := table.Unpack(in.Record, in.Packed); err != nil {
 			return err
 		}
+	}
+	if in.Serial != 0 {
+		return c.book.UseAttested(in.Player, in.Serial)
 	}
 	return c.book.Use(in.Player, in.Number, in.Seen, in.Packed)
 }

@@ -102,7 +102,7 @@ func (c *Course) Seal(last bool) *Sealed {
 	c.simulation.Doctor(c, &w, last)
 	seal := wire.Seal{
 		Instance: c.roster.Instance, Reign: c.roster.Reign, Window: r.number, Tick: c.tick, Size: uint32(len(w.Marshal())), Last: last,
-		Order: c.roster.Order, Held: c.Held(), Log: sha256.Sum256(w.Log), State: sha256.Sum256(w.End),
+		Order: c.roster.Order, Held: c.Held(), Served: c.Served(), Log: sha256.Sum256(w.Log), State: sha256.Sum256(w.End),
 	}
 	r.number, r.start, r.log, r.steps = r.number+1, w.End, *wire.Writer(r.log.Data()[:0]), 0
 	return &Sealed{seal, w}

@@ -197,24 +197,34 @@ func (a *arena) accuse(liar *Player) {
 	again()
 }
 
-func TestOneFalseAccuserDeposesNobody(t *testing.T) {
-	for name, trouble := range map[string]func(a *arena, host, liar *Player){
-		"a host that stalls": func(_ *arena, host, _ *Player) { host.Stall(500 * time.Millisecond) },
-		"a lossy host": func(_ *arena, host, _ *Player) {
-			host.Conditions = virtual.Conditions{Delay: 30 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.05, Duplicate: 0.05}
-		},
-		"a host at four frames a second": func(_ *arena, host, _ *Player) { host.Frame = 250 * time.Millisecond },
-		"a liar who garbles its packets": func(a *arena, _, liar *Player) {
-			liar.Tamper = func(packet transport.Packet, outward bool, pass func()) {
-				if message, _ := wire.Decode(packet.Data); outward {
-					if m, ok := message.(*wire.Escort); ok && a.Rand.IntN(4) == 0 {
-						m.Data[a.Rand.IntN(len(m.Data))] ^= 1 << a.Rand.IntN(8)
-					}
+// troubles are what a liar might hope to have an honest host blamed for. Each is called every 2 s.
+var troubles = map[string]func(a *arena, host, liar *Player){
+	"a host that stalls": func(_ *arena, host, _ *Player) { host.Stall(500 * time.Millisecond) },
+	"a lossy host": func(_ *arena, host, _ *Player) {
+		host.Conditions = virtual.Conditions{Delay: 30 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.05, Duplicate: 0.05}
+	},
+	"a host at four frames a second": func(_ *arena, host, _ *Player) { host.Frame = 250 * time.Millisecond },
+	"a liar who garbles its packets": func(a *arena, _, liar *Player) {
+		liar.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+			if message, _ := wire.Decode(packet.Data); outward {
+				if m, ok := message.(*wire.Escort); ok && a.Rand.IntN(4) == 0 {
+					m.Data[a.Rand.IntN(len(m.Data))] ^= 1 << a.Rand.IntN(8)
 				}
+			}
+			pass()
+		}
+	},
+	"a liar who sends in bursts": func(a *arena, _, liar *Player) {
+		liar.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+			if message, _ := wire.Decode(packet.Data); !outward || !is[*wire.Escort](message) || a.Clock.Elapsed()%(600*time.Millisecond) < 70*time.Millisecond {
 				pass()
 			}
-		},
-	} {
+		}
+	},
+}
+
+func TestOneFalseAccuserDeposesNobody(t *testing.T) {
+	for name, trouble := range troubles {
 		t.Run(name, func(t *testing.T) {
 			forSeeds(t, func(seed uint64) {
 				a := newStroll(t, seed, 2+int(seed))

@@ -40,10 +40,10 @@ func newCounted(t *testing.T, edits ...string) (a *arena, inputs map[schema.Play
 	return a.start(), inputs
 }
 
-func isStatement(packet transport.Packet) bool {
+func isKind(kind wire.PeerKind, packet transport.Packet) bool {
 	relay, _ := wire.AsRelay(packet.Data)
-	kind, _, _, _ := wire.SplitPeer(relay.Data)
-	return kind == wire.PeerStatement
+	its, _, _, ok := wire.SplitPeer(relay.Data)
+	return ok && its == kind
 }
 
 func TestSigningCostsAnHonestPeerNoInput(t *testing.T) {
@@ -80,7 +80,7 @@ func TestAPeerThatWillNotSignHurtsOnlyItself(t *testing.T) {
 			a.run(time.Second)
 			host, liar := a.host(), a.peer()
 			liar.Tamper = func(packet transport.Packet, _ bool, pass func()) {
-				if isStatement(packet) {
+				if isKind(wire.PeerStatement, packet) {
 					spoil(packet.Data, pass)
 				} else {
 					pass()
@@ -91,7 +91,8 @@ func TestAPeerThatWillNotSignHurtsOnlyItself(t *testing.T) {
 			refusal := map[string]time.Duration{"silence": signed.History * client.TickTime, "lies": 8 * time.Second}[name]
 			a.run(refusal - 2*time.Second)
 			other := inputs[6-host.ID-liar.ID]
-			if inputs[liar.ID] > signed.Credit || other < inputs[host.ID]-5 {
+			// In the longer one the node comes to attest the liar's inputs.
+			if (inputs[liar.ID] > signed.Credit) != (name == "silence") || other < inputs[host.ID]-5 {
 				t.Errorf("the inputs stepped are %v, and player %d is the liar", inputs, liar.ID)
 			}
 			a.run(2 * time.Second)
@@ -100,6 +101,60 @@ func TestAPeerThatWillNotSignHurtsOnlyItself(t *testing.T) {
 			clear(inputs)
 			if a.run(6 * time.Second); inputs[liar.ID] < 6*client.TickRate-5 || len(a.Accusations)+len(a.changes) > 0 {
 				t.Errorf("once it signs, the inputs stepped are %v, with accusations %v and changes of host %v", inputs, a.Accusations, a.changes)
+			}
+		})
+	}
+}
+
+func TestAHostThatFreezesOnePlayerIsDeposed(t *testing.T) {
+	for name, kept := range map[string]int{"wholly": 0, "mostly": 4} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a, _ := newCounted(t, relayOnlyGame...)
+			a.run(time.Second)
+			host, victim, attested := a.host(), a.peer(), 0
+			host.Tamper = func(packet transport.Packet, _ bool, pass func()) {
+				message, _ := wire.Decode(packet.Data)
+				switch m := message.(type) {
+				case *wire.Attested:
+					if attested++; kept == 0 || attested%kept != 0 {
+						return
+					}
+				case *wire.Relay:
+					if m.Peer == victim.ID && isKind(wire.PeerRequest, packet) {
+						return
+					}
+				}
+				pass()
+			}
+			took := a.awaitChange()
+			if t.Log(took); took > time.Minute || a.changes[0].Graceful || a.host() == host || len(a.Accusations) > 0 {
+				t.Errorf("after %v the change of host was %+v, with accusations %v", took, a.changes, a.Accusations)
+			}
+		})
+	}
+}
+
+func TestAPeerThatWillNotSignDeposesNobody(t *testing.T) {
+	for name, trouble := range troubles {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a, inputs := newCounted(t, relayOnlyGame...)
+			a.run(time.Second)
+			host, liar := a.host(), a.peer()
+			for range 22 {
+				liar.Tamper = func(_ transport.Packet, _ bool, pass func()) { pass() }
+				trouble(a, host, liar)
+				tamper := liar.Tamper
+				liar.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+					if !isKind(wire.PeerStatement, packet) {
+						tamper(packet, outward, pass)
+					}
+				}
+				a.run(2 * time.Second)
+			}
+			if len(a.changes)+len(a.Accusations) > 0 || inputs[liar.ID] < 2*signed.Credit+20 {
+				t.Errorf("the inputs stepped are %v, with accusations %v and changes of host %v", inputs, a.Accusations, a.changes)
 			}
 		})
 	}

@@ -44,6 +44,14 @@ type tab struct {
 	next     uint32 // the lowest number that may be used
 	unsigned []byte // inputs, one after another
 	count    int    // of those
+
+	tally
+}
+
+// tally is what outlasts a tab, for as long as its player has a seat.
+type tally struct {
+	used   uint32 // how many inputs
+	serial uint64 // of the last that the node attested
 }
 
 // Seat follows a roster. A player's tab outlasts a dropped link, and only the
@@ -51,12 +59,17 @@ type tab struct {
 func (b *Book) Seat(roster *wire.Roster) {
 	b.instance, b.reign, b.host = roster.Instance, roster.Reign, roster.Host
 	b.tabs = slices.DeleteFunc(b.tabs, func(t tab) bool {
-		i := slices.IndexFunc(roster.Seats, func(seat wire.Seat) bool { return seat.Player == t.player })
-		return i < 0 || roster.Seats[i].Station != 0 && !t.holds(&roster.Seats[i])
+		return !slices.ContainsFunc(roster.Seats, func(seat wire.Seat) bool { return seat.Player == t.player })
 	})
 	for _, seat := range roster.Seats {
-		if seat.Station != 0 && seat.Player != b.host && b.tab(seat.Player) == nil {
-			b.tabs = append(b.tabs, tab{player: seat.Player, station: seat.Station, key: seat.Key, since: seat.Since, next: seat.Since})
+		fresh := tab{player: seat.Player, station: seat.Station, key: seat.Key, since: seat.Since, next: seat.Since}
+		switch t := b.tab(seat.Player); {
+		case seat.Station == 0 || seat.Player == b.host:
+		case t == nil:
+			b.tabs = append(b.tabs, fresh)
+		case !t.holds(&seat):
+			fresh.tally = t.tally
+			*t = fresh
 		}
 	}
 }
@@ -83,7 +96,10 @@ func (b *Book) Use(player schema.Player, number, seen uint32, packed []byte) err
 	switch {
 	case t == nil && player != b.host:
 		return ErrAbsent
+	case t == nil:
+		return nil
 	case !t.signs():
+		t.used++
 		return nil
 	case number < t.next:
 		return ErrOrder
@@ -91,7 +107,29 @@ func (b *Book) Use(player schema.Player, number, seen uint32, packed []byte) err
 		return ErrCredit
 	}
 	t.unsigned, t.next, t.count = input{number, seen, packed}.append(t.unsigned), number+1, t.count+1
+	t.used++
 	return nil
+}
+
+// UseAttested is Use for an input that the node has attested, which takes no credit.
+func (b *Book) UseAttested(player schema.Player, serial uint64) error {
+	t := b.tab(player)
+	switch {
+	case t == nil:
+		return ErrAbsent
+	case serial <= t.serial:
+		return ErrOrder
+	}
+	t.used, t.serial = t.used+1, serial
+	return nil
+}
+
+// Served counts the inputs that have been used of each peer.
+func (b *Book) Served() (served []wire.Served) {
+	for _, t := range b.tabs {
+		served = append(served, wire.Served{Player: t.player, Inputs: t.used})
+	}
+	return served
 }
 
 // inputs yields the number of each unsigned input, and where it ends.
@@ -178,6 +216,8 @@ func (t *tab) stream(s *wire.Stream) {
 	wire.Optional(s, &t.key)
 	wire.Uint(s, &t.since)
 	wire.Uint(s, &t.next)
+	wire.Uint(s, &t.used)
+	wire.Uint(s, &t.serial)
 	s.Bytes(&t.unsigned, Credit*2*maxPacked)
 	if !s.Reading() {
 		return

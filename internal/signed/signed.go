@@ -6,7 +6,7 @@
 // signature over what it really sent under those numbers. The book allows only
 // [Credit] inputs that no statement has confirmed. So a log that goes past the
 // credit, or holds a false statement, is the host's doing, and a player who lies
-// or will not sign merely stands still.
+// or will not sign merely stands still, until the node attests their inputs instead.
 //
 // It is a core, with no I/O, and imports only schema and wire. docs/protocol.md gives the bytes.
 package signed

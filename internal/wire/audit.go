@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/orrery/orrery/schema"
+
 // Limits on what a host sends for an audit, in bytes.
 const (
 	MaxWindow = 2 << 20 // of one window
@@ -45,10 +47,19 @@ type Seal struct {
 	Order uint32
 	Held  []Held
 
+	// Served has each peer that has had a station in the reign, and still has a seat.
+	Served []Served
+
 	// Log is of all that reached the simulation in the window, and State of the
 	// keyframe that it ended in, with which the next begins. Handover is of what
 	// the host gave its heir, or is zero.
 	Log, State, Handover Digest
+}
+
+// Served is how many of a peer's inputs a host has stepped so far.
+type Served struct {
+	Player schema.Player
+	Inputs uint32
 }
 
 // Stream reads or writes the seal. Evidence holds it in the same form.
@@ -61,6 +72,10 @@ func (m *Seal) Stream(s *Stream) {
 	s.Bool(&m.Last)
 	Uint(s, &m.Order)
 	streamHeld(s, &m.Held)
+	List(s, &m.Served, MaxStations, func(served *Served, s *Stream) {
+		Uint(s, &served.Player)
+		Uint(s, &served.Inputs)
+	})
 	s.Fixed(m.Log[:])
 	s.Fixed(m.State[:])
 	Optional(s, &m.Handover)

@@ -60,6 +60,27 @@ func (m *Mark) stream(s *Stream) {
 	Uint(s, &m.Tick)
 }
 
+// Attested is an input that the node has had from an escorted peer. Its Stamp
+// stands in for that peer's signature. Serials rise through a reign.
+type Attested struct {
+	Instance      Instance
+	Reign         Reign
+	Peer          schema.Player
+	Serial        uint64
+	Seen          uint32
+	Packed, Stamp []byte
+}
+
+func (m *Attested) stream(s *Stream) {
+	Uint(s, &m.Instance)
+	Uint(s, &m.Reign)
+	Uint(s, &m.Peer)
+	Uint(s, &m.Serial)
+	Uint(s, &m.Seen)
+	s.Bytes(&m.Packed, MaxWindow)
+	s.Bytes(&m.Stamp, MaxStamp)
+}
+
 // To returns the instance that the message is for.
 func (m *Grievance) To() Instance { return m.Instance }
 

@@ -74,7 +74,7 @@ var samples = []Message{
 	&Report{Instance: 1001, Reign: 2, Team: 3, Sequence: 1, Window: 7, Found: []Sense{{Number: 4, Generation: 6, State: []byte{0xdd}}}},
 	&Complaint{Instance: 1001, Reign: 2, Silence: 300},
 	&Probe{Instance: 1001, Reign: 2},
-	&Seal{Instance: 1001, Reign: 2, Window: 7, Tick: 840, Size: 9000, Order: 12, Held: []Held{{1, 9}}, Log: Digest{0xaa}, State: Digest{31: 0xbb}},
+	&Seal{Instance: 1001, Reign: 2, Window: 7, Tick: 840, Size: 9000, Order: 12, Held: []Held{{1, 9}}, Served: []Served{{8, 830}}, Log: Digest{0xaa}, State: Digest{31: 0xbb}},
 	&Seal{Instance: 1001, Reign: 2, Window: 8, Tick: 850, Size: 4000, Last: true, Log: Digest{0xaa}, State: Digest{0xbb}, Handover: Digest{0xcc}},
 	&Challenge{Instance: 1001, Reign: 2, Window: 7, Offset: 2048},
 	&Challenge{Instance: 1001, Reign: 2, Window: 8, Seals: true},
@@ -82,6 +82,7 @@ var samples = []Message{
 	&Grievance{Instance: 1001, Reign: 2, Lag: 400, Starved: true},
 	&Escort{Instance: 1001, Reign: 2, Peer: 8, Data: []byte{0xaa, 0xbb}},
 	&Mark{Instance: 1001, Reign: 2, Peer: 8, Number: 5, Tick: 840},
+	&Attested{Instance: 1001, Reign: 2, Peer: 8, Serial: 12<<32 + 1, Seen: 836, Packed: []byte{0xaa}, Stamp: []byte{0xbb, 0xcc}},
 	&Match{ID: 0x5f0c1d2e3a4b6978, Data: []byte{1}},
 }
 

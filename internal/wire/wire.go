@@ -94,6 +94,7 @@ var types = [...]messageType{
 	41: {&Grievance{}, false},
 	42: {&Escort{}, true},
 	43: {&Mark{}, true},
+	44: {&Attested{}, true},
 
 	48: {&Match{}, false},
 }

@@ -197,6 +197,7 @@ func (in *instance) passSeal(t *actor.Turn, m mail.FromStation, seal *wire.Seal)
 		if o.sealed = seal.Window; seal.Last {
 			o.sealed = math.MaxUint32
 		}
+		in.countService(t.Now, seal)
 		if o.owing.behind(t.Now, seal, in.state.Audit.Order, in.teams()) {
 			in.tellAuditor(t, true)
 		}

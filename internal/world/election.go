@@ -62,6 +62,8 @@ type standing struct {
 	scored    score
 	rested    time.Time
 
+	service service
+
 	// starver is set once an escort has shown that the station, as host, starved a peer.
 	starver bool
 }

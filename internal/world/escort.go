@@ -66,6 +66,8 @@ type escort struct {
 
 	score
 	trip time.Duration // smoothed
+
+	attesting *attesting // nil unless a seal has called for it
 }
 
 // score has a bit for each mark, the last lowest. A doubt is one that was repeated, or followed a change of link.
@@ -88,6 +90,7 @@ func (in *instance) fromEscort(t *actor.Turn, from *seat, message any) {
 			t.Send(peer.link.Session, &wire.Relay{Peer: host.Player, Data: append(header, m.Data...)})
 		case from == peer && host.present() && peer.escort.passes(t.Now, m.Data):
 			t.Send(host.link.Session, m)
+			in.attest(t, peer, host)
 		}
 	case *wire.Mark:
 		if peer := in.seat(m.Peer); peer != nil && peer.escort != nil && in.reigns(from, m.Reign) {
@@ -99,7 +102,14 @@ func (in *instance) fromEscort(t *actor.Turn, from *seat, message any) {
 // grieve begins an escort, unless the two links explain the peer's trouble.
 func (in *instance) grieve(now time.Time, peer, host *seat, m *wire.Grievance) {
 	explained := !m.Starved && m.Lag.Duration() < peer.roundTrip()+host.roundTrip()+wire.MinLag.Duration()
-	if explained || peer.escort != nil || now.Before(peer.rested) || now.Before(in.election.lenientUntil) || in.count((*seat).escorted) >= MaxEscorts {
+	if !explained {
+		in.beginEscort(now, peer)
+	}
+}
+
+// beginEscort does nothing if the peer must wait its turn.
+func (in *instance) beginEscort(now time.Time, peer *seat) {
+	if peer.escort != nil || now.Before(peer.rested) || now.Before(in.election.lenientUntil) || in.count((*seat).escorted) >= MaxEscorts {
 		return
 	}
 	peer.escortFor = min(max(2*peer.escortFor, firstEscort), longestEscort)
@@ -116,7 +126,7 @@ func (in *instance) tendEscorts(t *actor.Turn, host *seat) {
 		switch {
 		case e == nil:
 			continue
-		case peer.link != e.peer || !t.Now.Before(e.until):
+		case peer.link != e.peer || e.attesting != nil && !peer.Entered || !t.Now.Before(e.until):
 			peer.escort, peer.scored, peer.rested, in.untold = nil, e.score, t.Now.Add(escortRest), true
 			continue
 		case host.link != e.host:
@@ -126,6 +136,7 @@ func (in *instance) tendEscorts(t *actor.Turn, host *seat) {
 			}
 			e.Observer, e.host = feed.NewObserver(e.input), host.link
 			e.sent, e.due = time.Time{}, t.Now.Add(holdFor)
+			e.attesting.changeLink()
 		case !t.Now.Before(e.due):
 			t.Send(host.link.Session, &wire.Mark{Instance: in.id, Reign: in.state.Reign, Peer: peer.Player, Number: e.nextMark(t)})
 		}
@@ -145,6 +156,7 @@ func (e *escort) passes(now time.Time, reply []byte) bool {
 func (e *escort) nextMark(t *actor.Turn) uint32 {
 	if e.due = t.Now.Add(repeatMark); e.sent.IsZero() {
 		e.Mark()
+		e.attesting.mark()
 		e.mark, e.sent = t.Rand.Uint32(), t.Now
 	} else {
 		e.doubts |= 1
@@ -159,13 +171,16 @@ func (e *escort) judge(now time.Time, m *wire.Mark) {
 	if e.misses, e.doubts = e.misses<<1, e.doubts<<1; !e.Served(m.Tick) {
 		e.misses |= 1
 	}
+	e.attesting.answer()
 	e.trip += (now.Sub(e.sent) - e.trip) / 8
 	e.sent, e.answered, e.due, e.unread = time.Time{}, now, now.Add(holdFor), 0
 }
 
 // starves reports whether an escort has shown that the host starves its peer.
 func (in *instance) starves() bool {
-	return in.anyEscort(func(e *escort) bool { return e.doubts == 0 && bits.OnesCount16(e.misses) > missesAllowed })
+	return in.anyEscort(func(e *escort) bool {
+		return e.doubts == 0 && bits.OnesCount16(e.misses) > missesAllowed || e.attesting != nil && e.attesting.neglected
+	})
 }
 
 // failsEscort reports whether an escort has gone too badly for the host to stay, though its link may be to blame.
