@@ -32,10 +32,12 @@ type errand struct {
 	window      uint32
 	since, next time.Time
 
-	// It has gone so many times down a link. It is ignored if that link has then carried something else up.
-	link    mail.Link
-	times   int
-	ignored bool
+	// It has gone so many times down a link that has carried no answer meanwhile. It is ignored
+	// if the station has then said something else, and the next repeat finds that still so.
+	link           mail.Link
+	answers        uint32
+	times          int
+	spoke, ignored bool
 }
 
 func (r *reign) errand(seals bool) *errand {
@@ -46,16 +48,18 @@ func (r *reign) errand(seals bool) *errand {
 }
 
 func (e *errand) delivered(m mail.Challenged) {
-	if m.Link != e.link {
-		e.link, e.times, e.ignored = m.Link, 0, false
+	// A station that is sending some other window is not ignoring this one.
+	if m.Link != e.link || m.Answers != e.answers {
+		e.link, e.answers, e.times, e.spoke, e.ignored = m.Link, m.Answers, 0, false, false
 	}
 	if m.Challenge.Window == e.window {
-		e.times++
+		e.times, e.ignored = e.times+1, e.spoke
 	}
 }
 
 func (e *errand) heard(link mail.Link) {
-	e.ignored = link == e.link && e.times >= ignoredAfter
+	e.spoke = link == e.link && e.times >= ignoredAfter
+	e.ignored = e.ignored && e.spoke
 }
 
 // challenge repeats a challenge, and reports whether there is still hope of an answer.
@@ -174,7 +178,7 @@ func (a *auditor) receiveAnswer(now time.Time, r *reign, link mail.Link, m *wire
 		if a.drop(now, r, func(dropped *window) bool { return dropped == w }); recent && link.Station == r.Station {
 			a.strike(now, r)
 		}
-	case int(m.Offset) == len(w.data) && len(m.Data) == min(int(m.Size)-len(w.data), wire.MaxAnswer):
+	case int(m.Offset) == len(w.data) && len(m.Data) > 0 && len(w.data)+len(m.Data) <= int(m.Size):
 		w.data = append(w.data, m.Data...)
 		r.fetching = errand{window: w.Number, since: now, next: now.Add(repeatAfter)}
 		a.forgive(r.Host)

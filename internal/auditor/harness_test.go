@@ -151,13 +151,14 @@ func (h *harness) prove(within time.Duration) (cheats, doubted []schema.Player) 
 
 // host is one reign's station. It reports twice a second, and seals every four.
 type host struct {
-	h      *harness
-	player schema.Player
-	reign  wire.Reign
-	link   mail.Link
-	seals  []*wire.Seal
-	sent   uint32
-	ended  bool
+	h       *harness
+	player  schema.Player
+	reign   wire.Reign
+	link    mail.Link
+	seals   []*wire.Seal
+	sent    uint32
+	answers uint32
+	ended   bool
 
 	// drops says which of its messages are lost. Nothing reaches a host that is gone, or comes from it.
 	drops func(wire.ToInstance) bool
@@ -195,6 +196,9 @@ func (p *host) open() uint32 { return uint32(len(p.seals) + 1) }
 
 func (p *host) send(m wire.ToInstance) {
 	if !p.gone && (p.drops == nil || !p.drops(m)) {
+		if answer, ok := m.(*wire.Answer); ok && len(answer.Data) > 0 {
+			p.answers++
+		}
 		p.h.send(mail.FromStation{Player: p.player, Link: p.link, Message: m})
 	}
 }
@@ -222,7 +226,7 @@ func (p *host) challenged(m *wire.Challenge) {
 	if p.gone {
 		return
 	}
-	p.h.send(mail.Challenged{Link: p.link, Challenge: *m})
+	p.h.send(mail.Challenged{Link: p.link, Challenge: *m, Answers: p.answers})
 	switch {
 	case m.Seals && m.Window == p.open() && !p.ended:
 		p.seal(false)

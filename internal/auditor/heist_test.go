@@ -1,6 +1,7 @@
 package auditor_test
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"slices"
@@ -57,12 +58,16 @@ type heist struct {
 }
 
 func newHeist(t *testing.T, settings string, cheating bool) *heist {
+	return newHeistIn(t, skirmish.Game, settings, cheating)
+}
+
+func newHeistIn(t *testing.T, simulation client.Game, settings string, cheating bool) *heist {
 	pit, err := os.ReadFile("../links/testdata/arena/pit.tmx")
 	must(t, err)
 	game, err := content.Load(fstest.MapFS{"orrery.toml": {Data: []byte(heistGame + settings)}, "pit.tmx": {Data: pit}, "heist.lua": {Data: []byte(heistScript)}})
 	must(t, err)
 	h := &heist{t: t, crew: bots.NewCrew("heist", 2), onStep: func(string) {}}
-	h.Rig, err = rig.New(rig.Options{Game: skirmish.Game, Content: game, Seed: 1, Observe: h.observe})
+	h.Rig, err = rig.New(rig.Options{Game: simulation, Content: game, Seed: 1, Observe: h.observe})
 	must(t, err)
 	host, peer := h.AddPlayer(virtual.Conditions{Delay: 15 * time.Millisecond}), h.AddPlayer(virtual.Conditions{Delay: 20 * time.Millisecond})
 	if cheating {
@@ -248,5 +253,31 @@ func TestNothingIsHandedToAHostThatIsNotAudited(t *testing.T) {
 	h.Clock.Run(3 * time.Second)
 	if events := heir.Station.Events(); !slices.Contains(events, client.Event(client.HostChanged{Host: 2})) {
 		t.Errorf("the heir saw %v", events)
+	}
+}
+
+// bulky is a simulation whose windows take many ticks to send.
+type bulky struct{ client.Simulation }
+
+var ballast = bytes.Repeat([]byte{1}, 16*wire.MaxAnswer)
+
+func (b bulky) Save(dst []byte) []byte  { return append(b.Simulation.Save(dst), ballast...) }
+func (b bulky) Load(state []byte) error { return b.Simulation.Load(bytes.TrimSuffix(state, ballast)) }
+
+// Such a station is still sending a window that has been given up on, when it is asked for the next.
+func TestASlowMachineIsNotAccused(t *testing.T) {
+	game := skirmish.Game
+	game.NewSimulation = func(b client.Bubble) (client.Simulation, error) {
+		simulation, err := skirmish.Game.NewSimulation(b)
+		return bulky{simulation}, err
+	}
+	for _, frame := range []time.Duration{3 * time.Second, 7 * time.Second, 11 * time.Second, 30 * time.Second} {
+		h := newHeistIn(t, game, "[audit]\nshare = 1", false)
+		h.alone()
+		h.play()
+		h.Players[0].Frame = frame
+		if h.Clock.Run(15 * time.Minute); len(h.Accusations) > 0 {
+			t.Errorf("a host that ticks every %v is accused (silent: %t)", frame, h.Accusations[0].Silent)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"slices"
-	"time"
 
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/internal/mail"
@@ -12,13 +11,10 @@ import (
 // maxChallengers is how many instances' auditors a station may be answering at once.
 const maxChallengers = 8
 
-// busyFor is how long after part of an answer a station may still be sending the rest.
-const busyFor = 2 * time.Second
-
-// challenges is who has challenged a station, and when it last answered any, in Unix nanoseconds.
+// challenges is who has challenged a station, and how many parts of windows it has sent them.
 type challenges struct {
-	from     []wire.Instance
-	answered int64
+	from    []wire.Instance
+	answers uint32
 }
 
 // challenge passes a challenge on, and opens the way for its answer. The
@@ -29,19 +25,18 @@ func (s *session) challenge(t *actor.Turn, m *wire.Challenge) {
 		c.from = append(c.from[max(len(c.from)+1-maxChallengers, 0):], m.Instance)
 	}
 	s.send(t, m)
-	// A station that is busy with another auditor is not ignoring this one.
-	if t.Now.Sub(time.Unix(0, c.answered)) > busyFor {
-		t.Send(mail.Auditor(m.Instance), mail.Challenged{Link: s.link, Challenge: *m})
-	}
+	t.Send(mail.Auditor(m.Instance), mail.Challenged{Link: s.link, Challenge: *m, Answers: c.answers})
 }
 
 // addressee returns where a station's message about an instance goes, which may
 // be nowhere. A seal goes by way of the instance if it can, to keep its place among the reports.
-func (s *session) addressee(now time.Time, m wire.ToInstance) actor.ID {
+func (s *session) addressee(m wire.ToInstance) actor.ID {
 	instance := s.routes.instance(m.To())
-	switch m.(type) {
+	switch m := m.(type) {
 	case *wire.Answer:
-		s.challenges.answered = now.UnixNano()
+		if len(m.Data) > 0 {
+			s.challenges.answers++
+		}
 	case *wire.Seal:
 		if !instance.IsZero() {
 			return instance

@@ -230,7 +230,7 @@ func (s *session) handle(t *actor.Turn, message wire.Message) error {
 	case wire.ToPeer:
 		s.toPeer(t, m)
 	case wire.ToInstance:
-		t.Send(s.addressee(t.Now, m), mail.FromStation{Player: s.who.Player, Link: s.link, Message: m})
+		t.Send(s.addressee(m), mail.FromStation{Player: s.who.Player, Link: s.link, Message: m})
 	default:
 		return fmt.Errorf("a station may not send %T", m)
 	}

@@ -82,6 +82,7 @@ type Doubt struct {
 type Challenged struct {
 	Link      Link
 	Challenge wire.Challenge
+	Answers   uint32 // how many parts of windows the link has carried, to any auditor
 }
 
 // Replay asks for a verdict on a marshalled audit.Evidence. It is repeated until it is Replayed.

@@ -95,6 +95,10 @@ func (p purse) after(paid []debt, now time.Time, leeway time.Duration) purse {
 	maps.Copy(next.items, p.items)
 	maps.Copy(next.claims, p.claims)
 	for _, e := range paid {
+		last, claimed := next.claims[e.Key]
+		if e.Every != 0 && claimed && (last.every == mail.Forever || now.Sub(last.at)+leeway < last.every.Duration()) {
+			continue
+		}
 		if e.Kind == mail.Trust && !slices.Contains(next.doubts, e.Doubt) {
 			if len(next.doubts) >= int(e.Allowance) {
 				next.withheld++
@@ -102,7 +106,6 @@ func (p purse) after(paid []debt, now time.Time, leeway time.Duration) purse {
 			}
 			next.doubts = append(next.doubts, e.Doubt)
 		}
-		last, claimed := next.claims[e.Key]
 		switch {
 		case e.Kind == mail.Take:
 			if next.items[e.Name] >= e.Count {
@@ -110,7 +113,7 @@ func (p purse) after(paid []debt, now time.Time, leeway time.Duration) purse {
 			}
 		case e.Every == 0:
 			next.items[e.Name] += e.Count
-		case !claimed || last.every != mail.Forever && now.Sub(last.at)+leeway >= last.every.Duration():
+		default:
 			next.items[e.Name] += e.Count
 			next.claims[e.Key] = claim{now, e.Every}
 		}
