@@ -130,7 +130,7 @@ func (g *game) replication(c *C.orrery_config) (replica.Config, error) {
 		if !ok {
 			return config, fmt.Errorf("the rule for %s: %d is no ORRERY_PIN_*", class.Name, rule.pin)
 		}
-		config.Rules[class.Name] = replica.Rule{Pin: pin}
+		config.Rules[class.Name] = replica.Rule{Pin: pin, Wary: rule.wary != 0}
 	}
 	if c.near_owner != 0 {
 		config.Policies = []replica.Policy{replica.NearOwner}

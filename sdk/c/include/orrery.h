@@ -346,11 +346,12 @@ typedef struct orrery_space {
 
 enum { ORRERY_PIN_ANYWHERE, ORRERY_PIN_HOST, ORRERY_PIN_TRUSTED };
 
-// Says where the masters of a class, and of those that extend it, may be.
+// Says where the masters of a class, and of those that extend it, may be, and who is believed about it.
 typedef struct orrery_rule {
     uint32_t size;
     uint32_t class_index;
-    int32_t pin; // ORRERY_PIN_*
+    int32_t pin;      // ORRERY_PIN_*
+    orrery_bool wary; // a new host takes no peer's word for its objects, and every station is sent them all
 } orrery_rule;
 
 // Only size, server and schema are needed.

@@ -14,6 +14,7 @@ namespace Orrery
         internal readonly List<Mode> Modes = new List<Mode>();
         internal readonly List<ObjectSpace> Spaces = new List<ObjectSpace>();
         internal readonly Dictionary<uint, Pin> Pins = new Dictionary<uint, Pin>();
+        internal readonly HashSet<uint> Wary = new HashSet<uint>();
         internal Func<Bubble, ISimulation> NewSimulation;
         internal bool Locates, NearOwner;
 
@@ -54,6 +55,13 @@ namespace Orrery
         public Game PinMasters<T>(Pin pin) where T : struct, IClass
         {
             Pins[Table.Of<T>().Index] = pin;
+            return this;
+        }
+
+        /// <summary>Has a new host take no peer's word for a class's objects. Every station is then sent them all.</summary>
+        public Game BeWaryOf<T>() where T : struct, IClass
+        {
+            Wary.Add(Table.Of<T>().Index);
             return this;
         }
 

@@ -9,7 +9,7 @@ using Record = Orrery.Generated.Record;
 
 static class Objects
 {
-    static readonly Game game = new Game(Schema.Tables).PinMasters<Walker>(Pin.Host).AddSpace(new ObjectSpace
+    static readonly Game game = new Game(Schema.Tables).PinMasters<Walker>(Pin.Host).BeWaryOf<Lamp>().AddSpace(new ObjectSpace
     {
         Name = "sight", Publishers = new[] { "Lamp" }, Subscribers = new[] { "Eye" }, Fields = new[] { "room" }, Match = SpaceMatch.Room, Cells = SpaceCells.Rooms,
     });

@@ -288,6 +288,20 @@ describe("two players", { concurrency: true, timeout: 120_000 }, () => {
     await next(peer, "lost", (event) => event.id === safe);
   });
 
+  test("a wary class is sent to a station that may not see it, and hidden there", async (t) => {
+    const spaces = [{ name: "unseen", publishers: ["crate", "safe"], subscribers: ["ear"], match: () => false }];
+    const [host, peer] = await pair(t, "idle", { replication: { spaces, rules: { crate: { wary: true } } } });
+    const sent = new Set();
+    await peer.until(() => peer.network().received > 0); // so it is counting
+    const ids = ["safe", "crate"].map((name) => host.objects.create(name));
+    await peer.until(() => {
+      for (const traffic of peer.network().classes) sent.add(traffic.class);
+      return sent.has("crate");
+    });
+    assert.ok(!sent.has("safe"));
+    assert.ok(!ids.some((id) => peer.objects.find(id)));
+  });
+
   test("a match is played by rollback, and its replay gives the same result", async (t) => {
     const stations = await Promise.all(["Ada", "Bo"].map((name) => connect(t, name, { modes })));
     let id;

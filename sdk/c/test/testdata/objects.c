@@ -62,9 +62,12 @@ void objects(void) {
         .size = sizeof space, .name = "earshot", .publishers = "barrel", .subscribers = "ear", .fields = "room",
         .match = ORRERY_SPACE_MATCH_ROOM, .cells = ORRERY_CELLS_ROOMS,
     };
-    const orrery_rule rule = {.size = sizeof rule, .class_index = GAME_CLASS_WALKER, .pin = ORRERY_PIN_HOST};
+    const orrery_rule rules[] = {
+        {.size = sizeof *rules, .class_index = GAME_CLASS_WALKER, .pin = ORRERY_PIN_HOST},
+        {.size = sizeof *rules, .class_index = GAME_CLASS_BARREL, .wary = true},
+    };
     orrery_config config = plain_config();
-    config.spaces = &space, config.space_count = 1, config.rules = &rule, config.rule_count = 1, config.direct = true;
+    config.spaces = &space, config.space_count = 1, config.rules = rules, config.rule_count = 2, config.direct = true;
     player ada, bo;
     open_player(&ada, &config);
     open_player(&bo, &config);

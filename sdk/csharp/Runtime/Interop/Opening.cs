@@ -101,10 +101,16 @@ namespace Orrery.Interop
 
         static void AddRules(orrery_config* config, Game game, Allocations memory)
         {
-            config->rules = (orrery_rule*)memory.Block(game.Pins.Count * sizeof(orrery_rule));
-            foreach (var pin in game.Pins)
+            var classes = new HashSet<uint>(game.Pins.Keys);
+            classes.UnionWith(game.Wary);
+            config->rules = (orrery_rule*)memory.Block(classes.Count * sizeof(orrery_rule));
+            foreach (var index in classes)
             {
-                config->rules[config->rule_count++] = new orrery_rule { size = (uint)sizeof(orrery_rule), class_index = pin.Key, pin = pin.Value };
+                game.Pins.TryGetValue(index, out var pin);
+                config->rules[config->rule_count++] = new orrery_rule
+                {
+                    size = (uint)sizeof(orrery_rule), class_index = index, pin = pin, wary = game.Wary.Contains(index) ? 1 : 0,
+                };
             }
         }
     }

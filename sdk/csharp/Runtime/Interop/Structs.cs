@@ -142,6 +142,7 @@ namespace Orrery.Interop
     {
         public uint size, class_index;
         public Pin pin;
+        public int wary;
     }
 
     internal unsafe struct orrery_config
