@@ -59,6 +59,8 @@ func TestACheatingHostLosesItsRewardAndBecomesACase(t *testing.T) {
 	host := &player{t: t, Session: client.Connect(config, native.Dialer(n.URL(), native.Options{}))}
 	players := []*player{host, join(t, n), join(t, n)}
 	defer disperse(players)
+	api := servicetest.Client{T: t, URL: n.URL()}
+	events := api.Listen(config.Token, "/v1/events").Want("ready")
 	began := host.play("heist")
 	for _, p := range players[1:] {
 		p.Do(func(station *client.Station, _ time.Time) { station.Join(began.Fireteam.Code) })
@@ -70,7 +72,8 @@ func TestACheatingHostLosesItsRewardAndBecomesACase(t *testing.T) {
 		})
 		crowns = append(crowns, ended.Inventory["crown"])
 	}
-	api := servicetest.Client{T: t, URL: n.URL()}
+	events.Until(`"item":"crown","state":"held"`)
+	events.Until(`"item":"crown","state":"forfeited"`)
 	stored := string(api.Ask(adminKey, fmt.Sprint("GET /v1/admin/players/", began.Player), nil).Want(200).Body)
 	if !slices.Equal(crowns, []int64{0, 1, 1}) || strings.Contains(stored, "crown") {
 		t.Errorf("the crowns are %v, and the host has %s", crowns, stored)
