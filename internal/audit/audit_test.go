@@ -241,8 +241,7 @@ func TestAnAttestedInputNeedsNoCreditButMustBeTheNodes(t *testing.T) {
 		h := elect(t, 1, func(m *wire.Roster) { m.Seats[0].Key = wire.Key{1} })
 		h.Adopt(hosting.Adapt(h.world), 0, new(replica.World))
 		h.play(signed.Credit + 10)
-		m := wire.Attested{Instance: h.roster.Instance, Reign: 1, Peer: ada, Serial: 5, Seen: 9, Packed: game.Schema.Inputs[0].Pack(nil, game.Schema.Inputs[0].New())}
-		audit.StampInput(secret, &m)
+		m := h.attest(5)
 		for range 2 { // the second is refused, as its serial does not rise
 			in := hosting.Input{Player: ada, Serial: m.Serial, Seen: m.Seen, Packed: m.Packed, Stamp: m.Stamp}
 			edit(&in)
@@ -262,6 +261,24 @@ func TestAnAttestedInputNeedsNoCreditButMustBeTheNodes(t *testing.T) {
 		},
 	} {
 		expect(t, attesting(forge), audit.Failed, bo, audit.Input, "the node never attested it")
+	}
+}
+
+func TestAnAttestedInputCountsOnceThoughItsPlayerLeavesAndReturns(t *testing.T) {
+	h := begun(t)
+	step := func(m wire.Attested) {
+		h.Step([]hosting.Input{{Player: ada, Serial: m.Serial, Seen: m.Seen, Packed: m.Packed, Stamp: m.Stamp}})
+	}
+	old, seats := h.attest(1), h.roster.Seats
+	step(old)
+	h.roster.Seats = seats[1:]
+	h.Seat(h.announce())
+	h.roster.Seats = seats
+	h.Seat(h.announce())
+	for want, m := range []wire.Attested{old, h.attest(2)} {
+		if step(m); !slices.Contains(h.Served(), wire.Served{Player: ada, Inputs: uint32(want)}) {
+			t.Errorf("after serial %#x the counts are %v, want %d of Ada's", m.Serial, h.Served(), want)
+		}
 	}
 }
 

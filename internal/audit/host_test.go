@@ -11,6 +11,7 @@ import (
 	"github.com/orrery/orrery/fixed"
 	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/hosting"
+	"github.com/orrery/orrery/internal/signed"
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/wire"
 	"github.com/orrery/orrery/level"
@@ -102,6 +103,14 @@ func begun(t testing.TB) *host {
 	h := elect(t, 1, nil)
 	h.Adopt(hosting.Adapt(h.world), 0, new(replica.World))
 	return h
+}
+
+// attest returns an input of Ada's, as the node would attest it now.
+func (h *host) attest(count uint32) wire.Attested {
+	table := game.Schema.Inputs[0]
+	m := wire.Attested{Instance: instance, Reign: h.roster.Reign, Peer: ada, Serial: signed.Serial(h.roster.Order, count), Seen: 9, Packed: table.Pack(nil, table.New())}
+	audit.StampInput(secret, &m)
+	return m
 }
 
 // announce returns the node's next roster.

@@ -160,6 +160,45 @@ func TestAPeerThatWillNotSignDeposesNobody(t *testing.T) {
 	}
 }
 
+// The seals that a link has lost come together when they are asked for, and know nothing of the inputs since.
+func TestAPeerCannotDeposeAHostWhoseSealsAreLate(t *testing.T) {
+	t.Parallel()
+	a, _ := newCounted(t, relayOnlyGame...)
+	a.run(time.Second)
+	host, liar := a.host(), a.peer()
+	quiet, seals, attested := true, 0, 0
+	liar.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+		message, _ := wire.Decode(packet.Data)
+		if !isKind(wire.PeerStatement, packet) && (!quiet || !outward || !is[*wire.Escort](message)) {
+			pass()
+		}
+	}
+	var late []func()
+	v := new(victim)
+	host.Tamper = func(packet transport.Packet, outward bool, pass func()) {
+		v.picks(liar.ID, packet, outward)
+		switch message, _ := wire.Decode(packet.Data); {
+		case is[*wire.Attested](message):
+			attested++
+		case is[*wire.Seal](message) && v.escorted:
+			if seals++; seals == 2 || seals == 3 {
+				late = append(late, pass)
+				return
+			}
+		}
+		pass()
+	}
+	a.await("two seals to be lost", func() bool { return len(late) == 2 })
+	quiet = false
+	a.run(2 * time.Second)
+	for _, pass := range late {
+		pass()
+	}
+	if a.run(8 * time.Second); len(a.changes) > 0 || attested == 0 {
+		t.Errorf("%d inputs were attested, with changes of host %v", attested, a.changes)
+	}
+}
+
 func TestAHostThatCanBeAuditedIsPreferred(t *testing.T) {
 	t.Parallel()
 	a := newArena(t, 0, 2, "waves.lua", "stroll.lua")

@@ -66,6 +66,7 @@ func (b *Book) Seat(roster *wire.Roster) {
 		switch t := b.tab(seat.Player); {
 		case seat.Station == 0 || seat.Player == b.host:
 		case t == nil:
+			fresh.serial = Serial(roster.Order, 0) // which voids what was attested for an earlier seat
 			b.tabs = append(b.tabs, fresh)
 		case !t.holds(&seat):
 			fresh.tally = t.tally
@@ -110,6 +111,9 @@ func (b *Book) Use(player schema.Player, number, seen uint32, packed []byte) err
 	t.used++
 	return nil
 }
+
+// Serial numbers an input that the node attests, given the order of the last roster that it sent, and a count from 1.
+func Serial(order, count uint32) uint64 { return uint64(order)<<32 | uint64(count) }
 
 // UseAttested is Use for an input that the node has attested, which takes no credit.
 func (b *Book) UseAttested(player schema.Player, serial uint64) error {

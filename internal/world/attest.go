@@ -8,6 +8,7 @@ import (
 	"github.com/orrery/orrery/internal/audit"
 	"github.com/orrery/orrery/internal/feed"
 	"github.com/orrery/orrery/internal/hosting"
+	"github.com/orrery/orrery/internal/signed"
 	"github.com/orrery/orrery/internal/wire"
 )
 
@@ -21,6 +22,10 @@ const (
 	// shortestAttesting is long enough for three seals.
 	shortestAttesting = 16 * time.Second
 
+	// judgeEvery is the least time between two seals that are judged. Those that
+	// were lost come again all together, and know nothing of what was attested since.
+	judgeEvery = 2 * time.Second
+
 	// attestedSize is about what a message takes beside its input.
 	attestedSize = 48
 )
@@ -33,7 +38,7 @@ type service struct {
 
 // attesting is the part of an escort that counts inputs.
 type attesting struct {
-	// order is the last roster's before it began. It also makes serials rise through a reign, whatever restarts.
+	// order is the last roster's before it began. Another follows at once, so serials rise though sent begins afresh.
 	order, sent uint32
 
 	// base is the count in the host's first seal with a later roster, once it is based.
@@ -44,8 +49,9 @@ type attesting struct {
 	// to the next, the host has had the ticks to step feed.EscortTicks of them.
 	fresh, marked int
 
-	// owed is the sum of those, and due what it was at the last seal, since a seal may be late.
+	// owed is the sum of those, and due what it was when a seal was last judged, since one may be late.
 	owed, due int
+	judged    time.Time
 
 	neglected bool
 }
@@ -62,7 +68,7 @@ func (in *instance) countService(now time.Time, seal *wire.Seal) {
 			inputs = seal.Served[i].Inputs
 		}
 		if peer.escorted() {
-			peer.escort.attesting.judge(seal.Order, inputs)
+			peer.escort.attesting.judge(now, seal.Order, inputs)
 		}
 		// A game that is out of sight may well send few.
 		if peer.service.poor(seal.Tick, inputs) && !peer.fitness.Retiring {
@@ -97,7 +103,7 @@ func (in *instance) attest(t *actor.Turn, peer, host *seat) {
 	}
 	for input := range e.News {
 		a.sent, a.fresh = a.sent+1, a.fresh+1
-		m := &wire.Attested{Instance: in.id, Reign: in.state.Reign, Peer: peer.Player, Serial: uint64(a.order)<<32 | uint64(a.sent), Seen: input.Seen}
+		m := &wire.Attested{Instance: in.id, Reign: in.state.Reign, Peer: peer.Player, Serial: signed.Serial(in.state.Audit.Order, a.sent), Seen: input.Seen}
 		if in.input != nil {
 			m.Packed = in.input.Pack(nil, input.Record)
 		}
@@ -130,12 +136,12 @@ func (a *attesting) changeLink() {
 }
 
 // judge takes a seal's count. It allows for the last mark's inputs, and for a third being lost between nodes.
-func (a *attesting) judge(order, inputs uint32) {
+func (a *attesting) judge(now time.Time, order, inputs uint32) {
 	switch {
-	case a == nil:
+	case a == nil || now.Sub(a.judged) < judgeEvery:
 	case a.based:
 		stepped := int(int32(inputs - a.base))
-		a.neglected, a.due = 3*(stepped+feed.EscortTicks) < 2*a.due, a.owed
+		a.neglected, a.due, a.judged = 3*(stepped+feed.EscortTicks) < 2*a.due, a.owed, now
 	case order > a.order:
 		*a = attesting{order: a.order, sent: a.sent, based: true, base: inputs}
 	}
