@@ -173,6 +173,9 @@ func (a *auditor) fromHost(t *actor.Turn, m mail.FromStation) {
 	}
 	switch message := m.Message.(type) {
 	case *wire.Report:
+		if message.Reign > a.Reign {
+			a.doubt(m.Player, t.Now) // an activity may act on it, and no evidence will have it
+		}
 		if r := from(message.Reign); r != nil {
 			a.receiveReport(t, r, message)
 		}
@@ -202,7 +205,7 @@ func (a *auditor) settle(t *actor.Turn) {
 		a.counts = mail.Audited{}
 	}
 
-	unknown := a.Content == "" && a.Reign == 0
+	unknown := a.Content == "" && a.Reign == 0 && len(a.Doubts) == 0
 	if (a.Closed || unknown) && len(a.Reigns)+len(a.Accusations) == 0 && !a.awaited() {
 		a.close(t)
 		return

@@ -179,6 +179,12 @@ func TestWhatBecomesOfAHost(t *testing.T) {
 		"that reports after its last seal":   {func(_ *harness, p *host) { p.end(); p.report(p.open()) }, doubt},
 		"that ignores what the server sends": {func(h *harness, _ *host) { o := h.oversight; o.Behind = true; h.send(o) }, doubt},
 		"that comes back with another build": {func(h *harness, _ *host) { h.elect(1, func(o *mail.Oversight) { o.Build = 0 }) }, doubt},
+		"whose second election goes unheard": {func(h *harness, p *host) {
+			p.end()
+			h.Run(time.Second)
+			p.send(&wire.Report{Instance: instance, Reign: 2, Sequence: 1, Window: 1})
+			h.elect(1, nil)
+		}, doubt},
 		"that floods": {func(h *harness, p *host) {
 			for range 2 * audit.MaxReports {
 				p.report(p.open())
@@ -240,6 +246,16 @@ func TestARestartLosesNoReportAndNoVerdict(t *testing.T) {
 		if err := e.Unmarshal(h.accusations[0].Evidence); err != nil || len(e.Reports) < 2 || e.Reports[0].Sequence != 9 {
 			t.Fatalf("after a restart at %v, the evidence has the reports %v (%v)", at, e.Reports, err)
 		}
+	}
+}
+
+func TestAnUnheardReignIsUnprovenEvenWithNoEncounterYet(t *testing.T) {
+	h := newHarness(t, 0)
+	h.send(mail.FromStation{Player: 1, Message: &wire.Report{Instance: instance, Reign: 1, Sequence: 1, Window: 1}})
+	h.Run(time.Millisecond)
+	h.elect(1, nil)
+	if _, doubted := h.prove(auditor.Patience); len(doubted) != 1 {
+		t.Errorf("the doubted are %v", doubted)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/orrery/orrery/actor"
 	"github.com/orrery/orrery/client"
 	"github.com/orrery/orrery/internal/bots"
+	"github.com/orrery/orrery/internal/catalog"
 	"github.com/orrery/orrery/internal/cheat"
 	"github.com/orrery/orrery/internal/content"
 	"github.com/orrery/orrery/internal/mail"
@@ -20,6 +21,7 @@ import (
 	"github.com/orrery/orrery/internal/skirmish"
 	"github.com/orrery/orrery/internal/virtual"
 	"github.com/orrery/orrery/internal/wire"
+	"github.com/orrery/orrery/internal/world"
 	"github.com/orrery/orrery/schema"
 	"github.com/orrery/orrery/transport"
 )
@@ -58,16 +60,18 @@ type heist struct {
 }
 
 func newHeist(t *testing.T, settings string, cheating bool) *heist {
-	return newHeistIn(t, skirmish.Game, settings, cheating)
+	return newHeistIn(t, func(*rig.Options) {}, settings, cheating)
 }
 
-func newHeistIn(t *testing.T, simulation client.Game, settings string, cheating bool) *heist {
+func newHeistIn(t *testing.T, edit func(*rig.Options), settings string, cheating bool) *heist {
 	pit, err := os.ReadFile("../links/testdata/arena/pit.tmx")
 	must(t, err)
 	game, err := content.Load(fstest.MapFS{"orrery.toml": {Data: []byte(heistGame + settings)}, "pit.tmx": {Data: pit}, "heist.lua": {Data: []byte(heistScript)}})
 	must(t, err)
 	h := &heist{t: t, crew: bots.NewCrew("heist", 2), onStep: func(string) {}}
-	h.Rig, err = rig.New(rig.Options{Game: simulation, Content: game, Seed: 1, Observe: h.observe})
+	options := rig.Options{Game: skirmish.Game, Content: game, Seed: 1, Observe: h.observe}
+	edit(&options)
+	h.Rig, err = rig.New(options)
 	must(t, err)
 	host, peer := h.AddPlayer(virtual.Conditions{Delay: 15 * time.Millisecond}), h.AddPlayer(virtual.Conditions{Delay: 20 * time.Millisecond})
 	if cheating {
@@ -196,6 +200,52 @@ func TestAHostThatCannotBeAuditedGivesWay(t *testing.T) {
 	}
 }
 
+// The auditor never hears of the reign while its host plays, so the evidence has none of the reports.
+func TestPlayIsUnprovenWhileWordOfItsElectionIsLost(t *testing.T) {
+	for name, build := range map[string]int{"a recorded reign": 0, "a reign of another build": 1} {
+		h := newHeistIn(t, func(o *rig.Options) { o.Drop = lostUntilHeld[mail.Oversight]() }, "[audit]\nunproven = 0", false)
+		h.alone()
+		host := h.Players[0]
+		host.Kill(false)
+		host.Configure = func(config *client.Config) { config.Game.Revision += build }
+		host.Launch()
+		if got := h.play(); got != "complete: 0 and 0 crowns, 0 accused" {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
+func TestPlayIsUnprovenIfItsInstancesNodeLacksTheSimulation(t *testing.T) {
+	for name, c := range map[string]struct {
+		allowance int
+		late      bool
+	}{"with an allowance": {1, false}, "with none": {0, false}, "and is asked only once the reward is held": {0, true}} {
+		h := newHeistIn(t, func(o *rig.Options) {
+			games, err := catalog.New(o.Content, o.Game.Schema, nil)
+			must(t, err)
+			o.Recast = func(kinds []actor.Kind) { copy(kinds, world.Kinds(games)) }
+			if c.late {
+				o.Drop = lostUntilHeld[mail.Findings]()
+			}
+		}, fmt.Sprint("[audit]\nunproven = ", c.allowance), false)
+		if got, want := h.play(), fmt.Sprintf("complete: %d and 1 crowns, 0 accused", c.allowance); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+// lostUntilHeld drops each message of a type, until a reward waits for the auditor.
+func lostUntilHeld[M any]() func(_, _ actor.ID, message any) bool {
+	held := false
+	return func(_, to actor.ID, message any) bool {
+		if m, ok := message.(mail.Effects); ok && to.Kind == mail.AuditorKind && m.Effects[len(m.Effects)-1].Kind != mail.Watch {
+			held = true
+		}
+		_, lost := message.(M)
+		return lost && !held
+	}
+}
+
 // tamper lets a test change what a player's game sends, or drop it by returning false.
 func tamper[M wire.Message](p *rig.Player, change func(M) bool) {
 	p.Tamper = func(packet transport.Packet, outward bool, pass func()) {
@@ -272,7 +322,7 @@ func TestASlowMachineIsNotAccused(t *testing.T) {
 		return bulky{simulation}, err
 	}
 	for _, frame := range []time.Duration{3 * time.Second, 7 * time.Second, 11 * time.Second, 30 * time.Second} {
-		h := newHeistIn(t, game, "[audit]\nshare = 1", false)
+		h := newHeistIn(t, func(o *rig.Options) { o.Game = game }, "[audit]\nshare = 1", false)
 		h.alone()
 		h.play()
 		h.Players[0].Frame = frame

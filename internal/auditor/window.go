@@ -106,6 +106,7 @@ func (a *auditor) reign(number wire.Reign) *reign {
 }
 
 func (a *auditor) begin(now time.Time, m mail.Oversight) {
+	first := a.Reign == 0
 	a.Reign, a.unsaved = m.Reign, true
 	if m.Trusted || slices.Contains(a.Cheats, m.Host) {
 		return
@@ -119,6 +120,8 @@ func (a *auditor) begin(now time.Time, m mail.Oversight) {
 		r.Next = 1
 		a.window(now, r, 1)
 		a.bequeath(a.Parting)
+	} else if first {
+		a.doubt(r.Host, now) // it may be far older than word of it, and a reward be waiting already
 	}
 }
 

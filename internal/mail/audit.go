@@ -27,7 +27,7 @@ func Auditor(instance wire.Instance) actor.ID {
 
 // Oversight goes from an instance to its auditor at each change of host, and in
 // answer to Findings. The instance also passes on each FromStation that holds a
-// seal, a report that it has let through, or one that it has refused for naming no window.
+// seal, a player's report that it has let through, or one that it has refused for naming no window.
 type Oversight struct {
 	Content, Bubble string
 	Key             []byte // of its stamps

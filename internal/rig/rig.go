@@ -40,6 +40,9 @@ type Options struct {
 	Observe func(from, to actor.ID, message any)
 	Unsent  func(from, to actor.ID, message any)
 	Drop    func(from, to actor.ID, message any) bool
+
+	// Recast may change the kinds of actor, to run some as another node of a cluster would.
+	Recast func(kinds []actor.Kind)
 }
 
 // Rig is a node and its players.
@@ -120,8 +123,12 @@ func (r *Rig) Restart() {
 	if r.Node != nil {
 		return
 	}
+	kinds := backend.Kinds(r.Games, verify)
+	if r.options.Recast != nil {
+		r.options.Recast(kinds)
+	}
 	r.Node = virtual.NewNode(r.Clock, r.Disk, virtual.Options{
-		Seed: r.Rand.Uint64(), Kinds: backend.Kinds(r.Games, verify), Observe: r.observe, Unsent: r.options.Unsent, Drop: r.options.Drop,
+		Seed: r.Rand.Uint64(), Kinds: kinds, Observe: r.observe, Unsent: r.options.Unsent, Drop: r.options.Drop,
 		CommitDelay: r.options.CommitDelay,
 		Ports: map[string]virtual.Port{
 			mail.SocketKind: r.toSocket, mail.StatsKind: r.toStats, mail.FilingKind: r.toFiling, mail.LogKind: discard, mail.GameKind: discard,

@@ -15,7 +15,8 @@ import (
 	"github.com/orrery/orrery/schema"
 )
 
-// auditState is what an instance stores for its auditor's sake. It is zero in a game that is not audited.
+// auditState is what an instance stores for its auditor's sake. It is zero
+// on a node that does not audit the game, unless the auditor has asked.
 type auditState struct {
 	// Key stamps what hosts are sent, and Order numbers the rosters.
 	Key   []byte `json:"key"`
@@ -94,11 +95,7 @@ func (in *instance) noteReign(t *actor.Turn) {
 	if !in.oversight.enabled && a.Key == nil || a.Reign == s.Reign && a.Host == s.Host {
 		return
 	}
-	if a.Key == nil {
-		for range 4 {
-			a.Key = binary.LittleEndian.AppendUint64(a.Key, t.Rand.Uint64())
-		}
-	}
+	a.makeKey(t)
 	again := a.Host == s.Host // and so has no duplicas that it did not make itself
 	a.Reign, a.Host, a.Build, a.Bare = s.Reign, s.Host, 0, false
 	host := in.seat(s.Host)
@@ -107,6 +104,15 @@ func (in *instance) noteReign(t *actor.Turn) {
 	}
 	in.oversight.sealed, in.oversight.owing, in.unsaved = 0, nil, true
 	in.tellAuditor(t, false)
+}
+
+func (a *auditState) makeKey(t *actor.Turn) {
+	if a.Key != nil {
+		return
+	}
+	for range 4 {
+		a.Key = binary.LittleEndian.AppendUint64(a.Key, t.Rand.Uint64())
+	}
 }
 
 func (in *instance) tellAuditor(t *actor.Turn, behind bool) {
@@ -120,6 +126,12 @@ func (in *instance) tellAuditor(t *actor.Turn, behind bool) {
 
 func (in *instance) receiveFindings(t *actor.Turn, m mail.Findings) {
 	a := &in.state.Audit
+	if a.Key == nil && in.bubble != nil {
+		// An activity on another node expects audits that this one cannot make. The auditor must know whom to doubt.
+		a.makeKey(t)
+		in.unsaved = true
+		in.noteReign(t)
+	}
 	news := slices.DeleteFunc(slices.Clone(m.Cheats), func(host schema.Player) bool { return slices.Contains(a.Barred, host) })
 	if len(news) > 0 && in.bubble != nil {
 		all := slices.Concat(a.Barred, news)
@@ -176,7 +188,10 @@ func (in *instance) checkReturn(seat *seat, m *wire.Attend) {
 // drawn, and lie then. An honest host repeats it in the open window. A host that
 // has none is not believed at all, and its reign ends.
 func (in *instance) tap(t *actor.Turn, m mail.FromStation, report *wire.Report) bool {
-	if !in.audited() {
+	if a := &in.state.Audit; !in.audited() {
+		if a.Key != nil && !a.Trusted {
+			t.Send(mail.Auditor(in.id), m) // in case it has not heard of the reign
+		}
 		return true
 	}
 	sealed := in.oversight.sealed
