@@ -65,7 +65,8 @@ func startNode(ctx context.Context, game fs.FS, log io.Writer, env []string) (*N
 	n := &Node{AdminKey: rand.Text(), folder: folder}
 	if err = os.CopyFS(filepath.Join(folder, "game"), game); err == nil {
 		cmd := exec.CommandContext(ctx, program)
-		cmd.Env, cmd.Stderr = append(env, folderVariable+"="+folder, keyVariable+"="+n.AdminKey), log
+		env = append(env, folderVariable+"="+folder, keyVariable+"="+n.AdminKey)
+		cmd.Env, cmd.Stderr = env, log
 		n.Process, err = Start("the node", cmd)
 	}
 	if err != nil {

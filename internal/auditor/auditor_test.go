@@ -131,7 +131,7 @@ func TestWhatBecomesOfAHost(t *testing.T) {
 			}
 		}, clean},
 		"that loses a seal": {func(h *harness, p *host) { p.gone = true; h.Run(4 * time.Second); p.gone = false }, clean},
-		"that loses part of an answer": {func(h *harness, p *host) {
+		"that loses part of an answer": {func(_ *harness, p *host) {
 			n := 0
 			p.drops = func(m wire.ToInstance) bool {
 				if is[*wire.Answer](m) {

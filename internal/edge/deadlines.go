@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-const (
-	// BodyWithin is how long a request's body has to arrive.
-	BodyWithin = 10 * time.Second
+// BodyWithin is how long a request's body has to arrive.
+const BodyWithin = 10 * time.Second
 
-	// A client has PieceWithin to take each Piece of an answer, in bytes.
+// A client has PieceWithin to take each Piece of an answer, in bytes.
+const (
 	Piece       = 64 << 10
 	PieceWithin = 30 * time.Second
 )

@@ -148,7 +148,7 @@ func TestAJournalThatCouldNotBeReadIsNotWritten(t *testing.T) {
 	if _, err := j.File(t.Context()); !errors.Is(err, journal.ErrTooLarge) || !strings.Contains(err.Error(), "receivers") {
 		t.Errorf("many receivers gave %v", err)
 	}
-	j.Records = append(records[:1:1], make([]byte, journal.MaxRecord+1))
+	j.Records = [][]byte{records[0], make([]byte, journal.MaxRecord+1)}
 	if _, err := j.File(t.Context()); !errors.Is(err, journal.ErrTooLarge) || !strings.Contains(err.Error(), "record 2") {
 		t.Errorf("a huge record gave %v", err)
 	}

@@ -35,11 +35,12 @@ func (b *bench) isKey(given string) bool { return hmac.Equal([]byte(given), []by
 func (b *bench) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		cookie, err := r.Cookie(cookieName(r))
-		if err == nil && b.isKey(cookie.Value) || b.isKey(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
+		switch {
+		case err == nil && b.isKey(cookie.Value), b.isKey(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")):
 			next.ServeHTTP(w, r)
-		} else if r.URL.Path == page.WorkbenchPath {
+		case r.URL.Path == page.WorkbenchPath:
 			http.Error(w, errNoKey.Error(), http.StatusUnauthorized)
-		} else {
+		default:
 			errNoKey.Write(w)
 		}
 	})

@@ -41,7 +41,7 @@ func TestMain(m *testing.M) {
 				hoard = [][]byte{make([]byte, 1<<20)}
 			}
 		case "recurse":
-			recurse(0)
+			hoard = make([][]byte, recurse(0))
 		case "block":
 			select {}
 		}

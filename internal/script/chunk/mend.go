@@ -66,13 +66,12 @@ func folds(expr ast.Expr) bool {
 	return false
 }
 
-func (m *mender) block(stmts []ast.Stmt) []ast.Stmt {
+func (m *mender) block(stmts []ast.Stmt) {
 	for i, s := range stmts {
 		m.enter(s)
 		stmts[i] = m.stmt(s)
 		m.depth--
 	}
-	return stmts
 }
 
 func (m *mender) stmt(stmt ast.Stmt) ast.Stmt {
