@@ -41,6 +41,7 @@ type world struct {
 	keyframe []byte
 }
 
+//orrery:allow it breaks the rules on purpose, and a game that wraps a Simulation would be blamed
 func (w *world) Step(tick uint32, inputs []client.Input) {
 	w.stockSimulation.Step(tick, inputs)
 	w.cheat.pause--
