@@ -102,6 +102,7 @@ type stage struct {
 
 func (s *stage) game() client.Game {
 	game := skirmish.Game
+	game.Deterministic = false // the dancers are in no keyframe
 	game.NewBot = func(seed uint64) client.Bot { return &runner{newDancer(seed, units)} }
 	game.NewSimulation = func(b client.Bubble) (client.Simulation, error) {
 		stock, err := skirmish.Game.NewSimulation(b)
