@@ -140,8 +140,11 @@ func records[S any](s *sensorState, claim []byte) (committed, claimed *S) {
 
 // mayBeIn reports whether a stage's host could have seen a player there.
 func (r *run) mayBeIn(stage *stage, id schema.Player) bool {
+	if p := r.players[id]; p != nil && p.stage == stage {
+		return true
+	}
 	_, departed := stage.Departed[id]
-	return departed || r.players[id] != nil && r.players[id].stage == stage
+	return departed
 }
 
 // mostIn counts the players who may be in a stage.
