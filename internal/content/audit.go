@@ -1,7 +1,5 @@
 package content
 
-import "github.com/orrery/orrery/internal/userfile"
-
 // MaxUnproven is the largest allowance of unproven payouts.
 const MaxUnproven = 100
 
@@ -19,14 +17,9 @@ type Audit struct {
 
 func (l *loader) audit(n *node) Audit {
 	a := Audit{Enabled: true, Share: 0.02, Unproven: 3}
-	if n == nil {
+	if !l.section(n, "audit", "enabled", "share", "unproven") {
 		return a
 	}
-	if n.Kind != userfile.Table {
-		l.Errorf(n, "write audit as the section [audit], in single brackets")
-		return a
-	}
-	l.allow(n, "[audit]", "enabled", "share", "unproven")
 	a.Enabled, a.Unproven = l.Bool(n.Get("enabled"), a.Enabled), l.Int(n.Get("unproven"), a.Unproven, 0, MaxUnproven)
 	if a.Share = l.Number(n.Get("share"), a.Share); a.Share < 0 || a.Share > 1 {
 		l.Wrong(n.Get("share"), "from 0 to 1, such as 0.05 for one window in twenty")

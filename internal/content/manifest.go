@@ -160,14 +160,9 @@ func (l *loader) checkActivity(game *Game, n *node) {
 
 func (l *loader) travel(n *node) Travel {
 	t := Travel{Precache: 15 * time.Second, Matchmake: 10 * time.Second, GiveUp: 5 * time.Second}
-	if n == nil {
+	if !l.section(n, "travel", "precache", "matchmake", "give_up") {
 		return t
 	}
-	if n.Kind != userfile.Table {
-		l.Errorf(n, "write travel as the section [travel], in single brackets")
-		return t
-	}
-	l.allow(n, "[travel]", "precache", "matchmake", "give_up")
 	before := l.Count()
 	t = Travel{l.lead(n.Get("precache"), t.Precache), l.lead(n.Get("matchmake"), t.Matchmake), l.lead(n.Get("give_up"), t.GiveUp)}
 	if l.Count() == before && (t.Precache <= t.Matchmake || t.Matchmake <= t.GiveUp) {
@@ -185,4 +180,17 @@ func (l *loader) lead(n *node, otherwise time.Duration) time.Duration {
 		return otherwise
 	}
 	return time.Duration(math.Round(seconds*1000)) * time.Millisecond
+}
+
+// section reports whether an optional section is there to be read, and checks its keys if it is.
+func (l *loader) section(n *node, name string, keys ...string) bool {
+	if n == nil {
+		return false
+	}
+	if n.Kind != userfile.Table {
+		l.Errorf(n, "write %s as the section [%s], in single brackets", name, name)
+		return false
+	}
+	l.allow(n, "["+name+"]", keys...)
+	return true
 }
